@@ -1,10 +1,13 @@
 """Every way for a process to end, to start others, and to share a GPU."""
 
+import shutil
 import signal
 import time
+import unittest
 
 import harness
-from support import MANY, GpuTest, counts, run_cases, start_cases
+from harness import BUILD
+from support import CASES, MANY, GpuTest, Run, counts, run_cases, start_cases
 
 ENDINGS = {
     "quick_exit": 3,
@@ -91,6 +94,25 @@ class Sharing(GpuTest):
         holder.kill()
         holder.finish()
         self.check_counted(run_cases("heir", MANY, "plain"), "plain")
+
+
+@unittest.skipUnless(shutil.which("mpirun"), "mpirun is not installed")
+class Mpirun(GpuTest):
+    def test_each_rank_has_its_own_rows_and_the_report_shows_the_imbalance(self):
+        ranks = ("-n", 1, CASES, MANY, "plain", ":", "-n", 1, CASES, 2 * MANY, "plain")
+        variables = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1}
+        command = (BUILD / "roof", "run", "--", "mpirun", *ranks)
+        run = Run("mpirun", *command, preload=None, **variables).finish()
+        self.check_status(run)
+        found = {
+            name: [(r["rank"], r["launches"]) for r in rows] for name, rows in run.files.items()
+        }
+        expected = {f"roofline.rank{i}.csv": [(str(i), str((i + 1) * MANY))] for i in (0, 1)}
+        self.assertEqual(found, expected)
+        # A rank that ends during the other's turn has had none.
+        counted = [row for row in run.rows if "busy" not in counts.flags(row)]
+        self.check_complete(run, counted)
+        self.check("imbalance" in run.stderr.lower(), "the imbalance", run)
 
 
 if __name__ == "__main__":
