@@ -213,7 +213,7 @@ static bool close_window(void *counters, size_t *range_count)
         *range_count = 0;
         return true;
     }
-    return session_host_range_count(self->image, range_count);
+    return session_host_range_count(self->host, self->image, range_count);
 }
 
 static bool read_range(void *counters, size_t range, double *values)

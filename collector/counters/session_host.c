@@ -190,12 +190,17 @@ bool session_host_prefix(void *opaque, const struct metric_set *set, struct buff
     return made;
 }
 
-bool session_host_range_count(struct buffer image, size_t *count)
+bool session_host_range_count(void *opaque, struct buffer image, size_t *count)
 {
+    const struct host *host = opaque;
     PARAMS(NVPW_CounterData_GetNumRanges, ranges, .pCounterDataImage = image.data);
     bool counted = CALL(nvpw, NVPW_CounterData_GetNumRanges, &ranges);
     *count = ranges.numRanges;
-    return counted;
+    PARAMS(NVPW_MetricsEvaluator_SetDeviceAttributes, attributes,
+           .pMetricsEvaluator = host->evaluator, .pCounterDataImage = image.data,
+           .counterDataImageSize = image.size);
+    return counted &&
+           (!*count || CALL(nvpw, NVPW_MetricsEvaluator_SetDeviceAttributes, &attributes));
 }
 
 bool session_host_evaluate(void *opaque, const struct metric_set *set, struct buffer image,
@@ -207,9 +212,6 @@ bool session_host_evaluate(void *opaque, const struct metric_set *set, struct bu
         if (!look_up(host, set->names[i], &requests[i]))
             return false;
     }
-    PARAMS(NVPW_MetricsEvaluator_SetDeviceAttributes, attributes,
-           .pMetricsEvaluator = host->evaluator, .pCounterDataImage = image.data,
-           .counterDataImageSize = image.size);
     PARAMS(NVPW_MetricsEvaluator_EvaluateToGpuValues, evaluate,
            .pMetricsEvaluator = host->evaluator, .pMetricEvalRequests = requests,
            .numMetricEvalRequests = set->count,
@@ -217,6 +219,5 @@ bool session_host_evaluate(void *opaque, const struct metric_set *set, struct bu
            .metricEvalRequestStrideSize = sizeof *requests, .pCounterDataImage = image.data,
            .counterDataImageSize = image.size, .rangeIndex = range, .isolated = true,
            .pMetricValues = values);
-    return CALL(nvpw, NVPW_MetricsEvaluator_SetDeviceAttributes, &attributes) &&
-           CALL(nvpw, NVPW_MetricsEvaluator_EvaluateToGpuValues, &evaluate);
+    return CALL(nvpw, NVPW_MetricsEvaluator_EvaluateToGpuValues, &evaluate);
 }

@@ -17,7 +17,8 @@ bool session_host_configure(void *host, struct metric_set *set);
 /* What a counter data image starts with if it is to hold these metrics. The caller frees it. */
 bool session_host_prefix(void *host, const struct metric_set *set, struct buffer *prefix);
 
-bool session_host_range_count(struct buffer image, size_t *count);
+/* This comes before the ranges of an image are evaluated. */
+bool session_host_range_count(void *host, struct buffer image, size_t *count);
 bool session_host_evaluate(void *host, const struct metric_set *set, struct buffer image,
                            size_t range, double *values);
 
