@@ -26,12 +26,9 @@ static const char *const collectives[] = {
 /* The same for libraries whose kernels poll only their own blocks, and take all pointers as
  * arguments. */
 static const char *const libraries_that_end[] = {
-    "nvjet",   "cutlass",    "xmma",
-    "cudnn",   "cublas",     "flash",
-    "fmha",    "2at6native", "14at_cuda_detail",
-    "3cub",    "6thrust",    "cusparse",
-    "ampere_", "turing_",    "volta_",
-    NULL,
+    "nvjet",      "cutlass",          "xmma",       "cudnn",   "cublas",   "flash",   "fmha",
+    "2at6native", "14at_cuda_detail", "3cub",       "6thrust", "cusparse", "ampere_", "turing_",
+    "volta_",     "regular_fft",      "vector_fft", NULL,
 };
 
 static bool mentions(const char *symbol, const char *const *parts)
