@@ -58,6 +58,14 @@ bool matching_is_plausible(const struct function *function)
     return function->coarsened || function->duplicates >= DUPLICATES_OF_NOISE;
 }
 
+/* Under capture a framework passes some arguments in another way than it does outside. */
+bool matching_is_allowed(const struct group *group)
+{
+    const struct function *function = group->function;
+    return matching_is_plausible(function) || group->in_graph || function->from_library ||
+           function->group_count >= GROUPS_OF_SUSPECTED_NOISE;
+}
+
 static double blocks(const struct group *group)
 {
     return (double)geometry_blocks(&group->geometry);
@@ -80,14 +88,12 @@ static struct match compare(const struct plan *plan, const struct group *group, 
 
 struct match matching_find(const struct plan *plan, const struct group *group, uint64_t passes)
 {
-    const struct function *function = group->function;
     struct match best = {0};
-    /* Under capture a framework passes some arguments in another way than it does outside. */
-    if (!matching_is_plausible(function) && !group->in_graph && !function->from_library &&
-        function->group_count < GROUPS_OF_SUSPECTED_NOISE)
+    if (!matching_is_allowed(group))
         return best;
     double duration = group_duration(plan, group);
-    for (const struct group *other = function->groups; other; other = other->next_of_function) {
+    for (const struct group *other = group->function->groups; other;
+         other = other->next_of_function) {
         if (other == group || !other->tally ||
             fabs(blocks(group) / blocks(other) - 1) > LONGEST_REACH ||
             memcmp(other->geometry.block, group->geometry.block, sizeof group->geometry.block) !=
@@ -99,4 +105,9 @@ struct match matching_find(const struct plan *plan, const struct group *group, u
             best = match;
     }
     return best;
+}
+
+bool matching_covers(const struct plan *plan, const struct group *group, uint64_t passes)
+{
+    return group_has(plan, group, passes) || matching_find(plan, group, passes).group;
 }

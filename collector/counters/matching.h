@@ -16,11 +16,17 @@ struct match {
 /* Whether the kernel's arguments are known to change without changing its work much. */
 bool matching_is_plausible(const struct function *function);
 
+/* Whether the group may stand on another at all: for some kernels equal durations prove nothing. */
+bool matching_is_allowed(const struct group *group);
+
 /*
  * The nearest group of the same kernel that has all it needs of these passes, if it is near in grid
  * and duration. A short-lived group sees only some passes, so each kind may have another source.
  */
 struct match matching_find(const struct plan *plan, const struct group *group, uint64_t passes);
+
+/* Whether the group has these passes itself, or a match that has. */
+bool matching_covers(const struct plan *plan, const struct group *group, uint64_t passes);
 
 /* The typical duration of its free launches, else of a counted one, else of its siblings, else NaN.
  */

@@ -11,6 +11,7 @@ enum {
     LAUNCHES_OF_OWN_RIGHT = 10,
     SEVERAL_SIBLINGS = 2,
     MOST_SAMPLES = 16,
+    LAUNCHES_TO_SETTLE = 4096,
     REFERENCE_SAMPLES = 4,
 };
 
@@ -25,7 +26,7 @@ enum {
 #define FAIR_MATCH 0.12
 
 /* Until the first durations are in, every group of a small program counts as heavy. */
-static double share_of_time(const struct scheduler *scheduler, const struct group *group)
+double needs_share_of_time(const struct scheduler *scheduler, const struct group *group)
 {
     const struct grouping *grouping = scheduler->grouping;
     if (group->durations.count)
@@ -71,8 +72,8 @@ static unsigned warm_samples_wanted(const struct scheduler *scheduler, const str
         (double)group->launches * group_duration(plan, group) < NOTABLE_NS ||
         (plan->of_role[ROLE_TENSOR] & pass_bit(pass) && !(state->most > 0)))
         return 0;
-    double share = share_of_time(scheduler, group);
-    if (group->varies && share >= VERY_HEAVY_SHARE)
+    double share = needs_share_of_time(scheduler, group);
+    if (durations_spread(&group->durations) && share >= VERY_HEAVY_SHARE)
         return samples_for_varying_work(group, state);
     if (traffic)
         return samples_for_traffic(scheduler, group, share);
@@ -111,15 +112,26 @@ static bool can_borrow(const struct scheduler *scheduler, const struct group *gr
                needs_met_by_siblings(scheduler, group, passes);
     struct match match = matching_find(scheduler->plan, group, passes);
     return match.group &&
-           match.gap <=
-               (share_of_time(scheduler, group) < VERY_HEAVY_SHARE ? FAIR_MATCH : CLOSE_MATCH);
+           match.gap <= (needs_share_of_time(scheduler, group) < VERY_HEAVY_SHARE ? FAIR_MATCH
+                                                                                  : CLOSE_MATCH);
+}
+
+/* Once a large program has shown all its kernels, a light variant is not worth a window. */
+static bool may_borrow(const struct scheduler *scheduler, const struct group *group)
+{
+    if (scheduler->mode == ROOF_MODE_REPLAY)
+        return false;
+    return matching_is_plausible(group->function) ||
+           (scheduler->mode != ROOF_MODE_EVERY && scheduler->grouping->group_count > MANY_GROUPS &&
+            scheduler->now > scheduler->last_new_function + LAUNCHES_TO_SETTLE &&
+            matching_is_allowed(group) && needs_share_of_time(scheduler, group) < VERY_HEAVY_SHARE);
 }
 
 static uint64_t passes_to_borrow(const struct scheduler *scheduler, const struct group *group,
                                  uint64_t wanted)
 {
     uint64_t patching = scheduler->plan->patching, borrowed = 0;
-    if (scheduler->mode == ROOF_MODE_REPLAY || !matching_is_plausible(group->function))
+    if (!may_borrow(scheduler, group))
         return 0;
     for (int kind = 0; kind < 2; kind++) {
         uint64_t passes = kind ? patching : ~patching;
@@ -156,9 +168,23 @@ uint64_t needs_passes(const struct scheduler *scheduler, const struct group *gro
 
 bool needs_review(const struct scheduler *scheduler, struct group *group)
 {
-    group->varies = durations_spread(&group->durations);
     group->borrowed_passes = 0;
     uint64_t wanted = needs_passes(scheduler, group);
     group->borrowed_passes = passes_to_borrow(scheduler, group, wanted);
     return wanted & ~group->borrowed_passes;
+}
+
+static bool is_still_running(const struct scheduler *scheduler, const struct group *group)
+{
+    return scheduler->now - group->last_seen <= 2 * group->longest_gap;
+}
+
+double needs_share_without(const struct scheduler *scheduler, uint64_t passes)
+{
+    double share = 0;
+    for (const struct group *group = scheduler->grouping->groups; group; group = group->next) {
+        if (is_still_running(scheduler, group) && !matching_covers(scheduler->plan, group, passes))
+            share += needs_share_of_time(scheduler, group);
+    }
+    return share;
 }

@@ -20,4 +20,9 @@ bool needs_met_soon(const struct plan *plan, const struct group *group, uint64_t
 bool needs_met_by_siblings(const struct scheduler *scheduler, const struct group *group,
                            uint64_t passes);
 
+double needs_share_of_time(const struct scheduler *scheduler, const struct group *group);
+
+/* The share of GPU time in groups that still run, and have no source for these passes. */
+double needs_share_without(const struct scheduler *scheduler, uint64_t passes);
+
 #endif

@@ -29,6 +29,9 @@ enum {
 /* How much longer the run must have grown since the last restart. */
 #define GROWTH_TO_COMPLETE 1.25
 #define GROWTH_TO_REFINE 3.0
+/* The share of GPU time that must gain from it. */
+#define SHARE_TO_COMPLETE 0.003
+#define SHARE_TO_REFINE 0.1
 
 struct scheduler scheduler_make(int mode, struct grouping *grouping)
 {
@@ -181,12 +184,9 @@ static bool may_leave(struct scheduler *scheduler, const struct group *group, in
         scheduler->hold_limit = scheduler->now + 4 * (LONGEST_PATIENCE + round);
     if (overdue(scheduler))
         return true;
-    if (scheduler->now <= until)
+    if (scheduler->now <= until || more_kernels_may_come(scheduler, group))
         return false;
-    if (!is_restart(scheduler, next))
-        return true;
-    return !more_kernels_may_come(scheduler, group) &&
-           last_due(scheduler, alike & ~current, false) == 0;
+    return !is_restart(scheduler, next) || last_due(scheduler, alike & ~current, false) == 0;
 }
 
 /* Passes take turns in the plan's order, those first that need no restart. */
@@ -209,20 +209,38 @@ static bool serves_as_reference(struct scheduler *scheduler, const struct group 
            tally_needed(scheduler->plan, group) & pass_bit((size_t)scheduler->pass);
 }
 
-/* A large program's restarts get rarer as it runs, unless a kernel would be left without counts. */
+static bool kernel_has(const struct plan *plan, const struct function *function, uint64_t passes)
+{
+    const struct group *group = function->groups;
+    while (group && !group_has(plan, group, passes))
+        group = group->next_of_function;
+    return group != NULL;
+}
+
+static bool has_grown(const struct scheduler *scheduler, double growth)
+{
+    return (double)scheduler->now >=
+           growth * (double)scheduler->last_restart + 2 * LONGEST_PATIENCE;
+}
+
+/*
+ * Unless a kernel would be left without counts, a large program's restarts get rarer as it runs,
+ * and one for a small gain waits until the run is long enough to hide it.
+ */
 static bool may_restart(const struct scheduler *scheduler, const struct group *group, int next)
 {
     const struct plan *plan = scheduler->plan;
     uint64_t passes = passes_like(scheduler, next);
-    if (scheduler->grouping->group_count <= MANY_GROUPS || scheduler->mode == ROOF_MODE_REPLAY)
+    if (scheduler->mode == ROOF_MODE_REPLAY || !kernel_has(plan, group->function, passes))
         return true;
-    const struct group *counted = group->function->groups;
-    while (counted && !group_has(plan, counted, passes))
-        counted = counted->next_of_function;
-    bool refines = group_has(plan, group, passes) || matching_find(plan, group, passes).group;
-    return !counted || (double)scheduler->now >= (refines ? GROWTH_TO_REFINE : GROWTH_TO_COMPLETE) *
-                                                         (double)scheduler->last_restart +
-                                                     2 * LONGEST_PATIENCE;
+    if (scheduler->grouping->group_count <= MANY_GROUPS)
+        return is_wide(group) || !matching_is_plausible(group->function);
+    bool lavish = scheduler->lavish || scheduler->mode == ROOF_MODE_EVERY;
+    if (matching_covers(plan, group, passes))
+        return has_grown(scheduler, GROWTH_TO_REFINE) &&
+               (lavish || needs_share_of_time(scheduler, group) >= SHARE_TO_REFINE);
+    return has_grown(scheduler, GROWTH_TO_COMPLETE) &&
+           (lavish || needs_share_without(scheduler, passes) >= SHARE_TO_COMPLETE);
 }
 
 /*

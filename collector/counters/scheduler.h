@@ -14,6 +14,7 @@ struct scheduler {
     unsigned returned_groups;
     bool on_side_stream; /* the latest launch, in a program that also uses the default stream */
     bool thrifty;        /* only what rows need to be complete is still wanted */
+    bool lavish;         /* counting has been cheap for the length of the run */
 
     int pass; /* the pass being taken, or -1 */
     uint64_t last_counted, last_restart, hold_limit;

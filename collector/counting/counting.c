@@ -12,6 +12,7 @@
 #include "collector/safety/waiting.h"
 
 #define FREE_SECONDS 10.0
+#define UNNOTICED_SHARE 0.02
 #define SILENT_WINDOWS 3
 /* Counts reach the CSV only once their window is closed. */
 #define LONGEST_WINDOW_SECONDS 0.8
@@ -124,6 +125,7 @@ double counting_budget_left(struct counting *counting)
         return INFINITY;
     double budget = FREE_SECONDS + settings.options.counting_budget / 100 * clock_seconds();
     counting->scheduler.thrifty = counting->spent > budget / 2;
+    counting->scheduler.lavish = counting->spent < UNNOTICED_SHARE * clock_seconds();
     return budget - counting->spent;
 }
 

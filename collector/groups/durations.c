@@ -8,39 +8,37 @@
 #define SPREAD_RATIO 1.3
 #define SPREAD_NS 4000
 
+static size_t sample_size(const struct durations *durations)
+{
+    return durations->count < DURATION_SAMPLE_SIZE ? durations->count : DURATION_SAMPLE_SIZE;
+}
+
 void durations_add(struct durations *durations, double nanoseconds)
 {
     uint64_t seen = durations->count++;
-    uint64_t slot = seen < DURATION_SAMPLE_SIZE ? seen : hash_add(1, seen) % (seen + 1);
-    if (slot < DURATION_SAMPLE_SIZE)
-        durations->sample[slot] = (float)nanoseconds;
     durations->sum_ns += nanoseconds;
-}
-
-static size_t sort_sample(const struct durations *durations, float *sorted)
-{
-    size_t count =
-        durations->count < DURATION_SAMPLE_SIZE ? durations->count : DURATION_SAMPLE_SIZE;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = i;
-        for (; at > 0 && sorted[at - 1] > durations->sample[i]; at--)
-            sorted[at] = sorted[at - 1];
-        sorted[at] = durations->sample[i];
-    }
-    return count;
+    uint64_t at = seen < DURATION_SAMPLE_SIZE ? seen : hash_add(1, seen) % (seen + 1);
+    if (at >= DURATION_SAMPLE_SIZE)
+        return;
+    float *sample = durations->sample, value = (float)nanoseconds;
+    for (; at > 0 && sample[at - 1] > value; at--)
+        sample[at] = sample[at - 1];
+    for (; at + 1 < sample_size(durations) && sample[at + 1] < value; at++)
+        sample[at] = sample[at + 1];
+    sample[at] = value;
 }
 
 double durations_median(const struct durations *durations)
 {
-    float sorted[DURATION_SAMPLE_SIZE];
-    size_t count = sort_sample(durations, sorted);
+    const float *sorted = durations->sample;
+    size_t count = sample_size(durations);
     return count ? ((double)sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
 }
 
 bool durations_spread(const struct durations *durations)
 {
-    float sorted[DURATION_SAMPLE_SIZE];
-    size_t count = sort_sample(durations, sorted);
+    const float *sorted = durations->sample;
+    size_t count = sample_size(durations);
     if (count < 4)
         return false;
     double low = sorted[count / 10], high = sorted[count - 2 - count / 16];

@@ -10,7 +10,7 @@
 struct durations {
     uint64_t count;
     double sum_ns;
-    float sample[DURATION_SAMPLE_SIZE]; /* all of the first ones, then a uniform choice */
+    float sample[DURATION_SAMPLE_SIZE]; /* in rising order: all, or a uniform choice */
 };
 
 void durations_add(struct durations *durations, double nanoseconds);

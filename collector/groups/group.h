@@ -79,7 +79,6 @@ struct group {
     struct durations durations;
     uint64_t overlapped;
     double counted_ns; /* of a launch under a hardware pass, for want of better */
-    bool varies;
 
     struct tally *tally;
     uint64_t settled_until; /* no pass is wanted before this many launches */

@@ -61,17 +61,23 @@ static bool is_address(const struct grouping *grouping, const struct function *f
            grouping->is_in_heap(word);
 }
 
-static uint64_t exact_key(const struct grouping *grouping, const struct function *function,
-                          const struct geometry *geometry, struct arguments *arguments)
+static void mask_addresses(const struct grouping *grouping, const struct function *function,
+                           struct arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->count; i++) {
+        if (is_address(grouping, function, arguments->words[i]))
+            arguments->words[i] = ANY_ADDRESS;
+    }
+}
+
+static uint64_t exact_key(const struct function *function, const struct geometry *geometry,
+                          const struct arguments *arguments)
 {
     uint64_t key = hash_add((uintptr_t)function, geometry->shared_bytes);
     for (int axis = 0; axis < 3; axis++)
         key = hash_add(key, (uint64_t)geometry->grid[axis] << 32 | geometry->block[axis]);
-    for (size_t i = 0; i < arguments->count; i++) {
-        if (is_address(grouping, function, arguments->words[i]))
-            arguments->words[i] = ANY_ADDRESS;
+    for (size_t i = 0; i < arguments->count; i++)
         key = hash_add(key, arguments->words[i]);
-    }
     return key;
 }
 
@@ -169,10 +175,10 @@ static struct group *find_similar(struct grouping *grouping, struct function *fu
     return group ? group : add_group(grouping, function, geometry, key, exact);
 }
 
-struct group *grouping_find(struct grouping *grouping, struct function *function,
-                            const struct geometry *geometry, struct arguments *arguments)
+static struct group *find_masked(struct grouping *grouping, struct function *function,
+                                 const struct geometry *geometry, const struct arguments *arguments)
 {
-    uint64_t exact = exact_key(grouping, function, geometry, arguments);
+    uint64_t exact = exact_key(function, geometry, arguments);
     struct group *group = map_get(&grouping->groups_by_key, exact);
     if (group)
         return group;
@@ -183,6 +189,18 @@ struct group *grouping_find(struct grouping *grouping, struct function *function
             memcmp(&group->geometry, geometry, GRID_WORDS * sizeof(uint32_t)) != 0;
     }
     return group;
+}
+
+struct group *grouping_find(struct grouping *grouping, struct function *function,
+                            const struct geometry *geometry, struct arguments *arguments)
+{
+    uint64_t key = exact_key(function, geometry, arguments);
+    struct recent_launch *recent = &grouping->recent[key % RECENT_LAUNCHES];
+    if (recent->key != key || !recent->group) {
+        mask_addresses(grouping, function, arguments);
+        *recent = (struct recent_launch){key, find_masked(grouping, function, geometry, arguments)};
+    }
+    return recent->group;
 }
 
 static uint64_t cell_key(const struct group *group, const struct range *range)

@@ -9,6 +9,7 @@
 #define MAX_GROUPS_OF_FUNCTION 512
 #define MAX_GROUPS 8192
 #define MAX_CELLS 32768
+#define RECENT_LAUNCHES 8192
 
 /* A launch's arguments, laid out as the kernel gets them, with zeros in the gaps. */
 struct arguments {
@@ -23,9 +24,15 @@ struct grouping {
     struct group *groups;
     size_t group_count;
     double timed_ns; /* of all groups */
+    /* Most launches repeat to the byte, and are found here with no search for addresses. */
+    struct recent_launch {
+        uint64_t key;
+        struct group *group;
+    } recent[RECENT_LAUNCHES];
 };
 
-/* Finds or makes the group. It overwrites the addresses in `arguments`. NULL if memory runs out. */
+/* Finds or makes the group. It may overwrite the addresses in `arguments`. NULL if memory runs out.
+ */
 struct group *grouping_find(struct grouping *grouping, struct function *function,
                             const struct geometry *geometry, struct arguments *arguments);
 

@@ -61,7 +61,8 @@ static bool needs_timing(const struct device *device, const struct cell *cell)
     const struct group *group = cell->group;
     return cell->timings_asked < TIMINGS_OF_CELL ||
            cell->timings_skipped > LONGEST_GAP * cell->timings_asked ||
-           (group->varies && group->durations.sum_ns > HEAVY_SHARE * device->grouping.timed_ns);
+           (group->durations.sum_ns > HEAVY_SHARE * device->grouping.timed_ns &&
+            durations_spread(&group->durations));
 }
 
 static void check_pace(struct device *device)

@@ -22,7 +22,6 @@ enum expectation {
 };
 
 #define GENERATION_SIZE 65536
-#define VARIATION_CHECK 16
 /* CUPTI launches this before each kernel of a hardware pass. */
 #define CUPTI_KERNEL "WaitNs"
 
@@ -98,8 +97,6 @@ static void add_duration(struct device *device, struct cell *cell, double nanose
     durations_add(&cell->durations, nanoseconds);
     durations_add(&group->durations, nanoseconds);
     device->grouping.timed_ns += nanoseconds;
-    if (group->durations.count % (VARIATION_CHECK + group->durations.count / 1024 * 256) == 0)
-        group->varies = durations_spread(&group->durations);
 }
 
 /* The nodes of child graphs run under ids that no callback announces. */

@@ -309,7 +309,7 @@ static void launches_that_never_repeat_cost_little_and_find_a_source(void **stat
         bool covered = true;
         for (int kind = 0; kind < 2; kind++) {
             uint64_t passes = kind ? plan->patching : ~plan->patching;
-            covered &= group_has(plan, group, passes) || matching_find(plan, group, passes).group;
+            covered &= matching_covers(plan, group, passes);
         }
         all_ns += group->function >= &made_up_functions[61] ? group->durations.sum_ns : 0;
         covered_ns +=
@@ -330,7 +330,8 @@ static void work_that_depends_on_data_is_sampled_again_but_not_for_ever(void **s
             1, 256, 0, {.ns = 1e5 * amount, .read = 1e8 * amount, .ffma = 1e7 * amount}});
     }
     close_window();
-    assert_true(group->varies && tally_spread(plan, group, ROLE_TRAFFIC) > 0.2);
+    assert_true(durations_spread(&group->durations) &&
+                tally_spread(plan, group, ROLE_TRAFFIC) > 0.2);
     assert_near(tally_value(plan, group, QUANTITY_DRAM_READ), 2.5e8, 0.3);
     assert_in_range(run.counted, 4, 200);
 }
