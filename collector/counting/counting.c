@@ -88,8 +88,11 @@ bool counting_ready(struct counting *counting)
     if (counting->plan)
         return true;
     double start = clock_seconds();
-    counting->stopped = !planner_finish(&counting->planner);
+    bool planned = planner_wait(&counting->planner);
     counting->spent += clock_seconds() - start;
+    if (!planned)
+        return false;
+    counting->stopped = !counting->planner.plan;
     if (counting->stopped) {
         refusal_report(counting->planner.refusal);
         return false;
@@ -234,7 +237,7 @@ void counting_finish(struct counting *counting)
 {
     if (!counting)
         return;
-    planner_finish(&counting->planner);
+    planner_wait(&counting->planner);
     if (!counting->device->grouping.groups || !counting_ready(counting))
         return;
     failure_take();

@@ -2,10 +2,13 @@
 
 #include <stdio.h>
 
+#include "collector/base/clock.h"
 #include "collector/base/libraries.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
 #include "collector/base/thread.h"
+
+#define PATIENCE_SECONDS 5.0
 
 /* The session interface goes first: it changes passes ten times as fast, and works on CUPTI 12.8.
  */
@@ -122,10 +125,16 @@ void planner_start(struct planner *planner, int ordinal)
         planner->refusal = (struct roof_refusal){.call = "pthread_create"};
 }
 
-bool planner_finish(struct planner *planner)
+/* The thread needs the loader's lock, which a library's constructor holds while it launches. */
+bool planner_wait(struct planner *planner)
 {
-    if (planner->running)
-        pthread_join(planner->thread, NULL);
-    planner->running = false;
-    return planner->plan != NULL;
+    if (!planner->running)
+        return true;
+    struct timespec deadline = clock_deadline(planner->late ? 0 : PATIENCE_SECONDS);
+    planner->running = planner->late = pthread_timedjoin_np(planner->thread, NULL, &deadline) != 0;
+    if (planner->late)
+        log_once("the counters are not set up after %g s, so launches are only timed until they "
+                 "are. They can't be while a library's constructor runs.",
+                 PATIENCE_SECONDS);
+    return !planner->running;
 }

@@ -12,7 +12,7 @@ struct planner {
     char chip[32];
     size_t backends_tried;
     pthread_t thread;
-    bool running;
+    bool running, late;
     struct plan *plan;
     void *counters;
     struct roof_refusal refusal; /* why there is no plan */
@@ -20,8 +20,8 @@ struct planner {
 
 void planner_start(struct planner *planner, int ordinal);
 
-/* Waits for the thread. Returns whether there is a plan. */
-bool planner_finish(struct planner *planner);
+/* Returns whether the thread has ended. It waits for that only once, and not for ever. */
+bool planner_wait(struct planner *planner);
 
 /* Replaces the plan by one for the next back end. False if there is none, and then nothing changes.
  */

@@ -29,6 +29,7 @@ sim_library(new cuda .so.1 $<TARGET_OBJECTS:sim_driver> driver/driver_580.c)
 sim_library(old cuda .so.1 $<TARGET_OBJECTS:sim_driver> driver/driver_535.c)
 sim_library(new cupti .so.13 $<TARGET_OBJECTS:sim_cupti> cupti/range.c cupti/range_host.c)
 sim_library(old cupti .so.12 $<TARGET_OBJECTS:sim_cupti>)
+sim_library(new loading .so loading.c)
 sim_library(new other_profiler .so other_profiler.c)
 target_link_libraries(sim_new_other_profiler sim_new_cupti)
 foreach(folder new old)
@@ -40,6 +41,7 @@ endforeach()
 add_executable(sim_program program/gpu.c program/graphs.c program/launches.c program/main.c
                program/process.c program/ranges.c program/script.c)
 target_link_libraries(sim_program sim_new_cuda)
+target_link_options(sim_program PRIVATE "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/program/exports")
 add_dependencies(sim sim_program roof_collector)
 
 # roof.h from each kind of executable. The C compiler takes C++ too, if that part is installed.

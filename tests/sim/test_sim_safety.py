@@ -142,6 +142,14 @@ class Waiting(Case):
 
         self.each(check, MODES)
 
+    def test_a_launch_in_a_constructor_does_not_wait_for_ever_for_the_plan(self):
+        run = self.simulate(
+            f"loading; {ADD}; launch add; launch add; end; tick; repeat 40; launch add; end; show"
+        )
+        self.assertEqual(run.stdout, "device 42\n")
+        self.assert_adds(run.row(), launches=42)
+        self.assertEqual(run.stderr.count("launches are only timed until"), 1)
+
     def test_an_autotuner_is_warned_of(self):
         script = f"{ADD}; repeat 5; launch add n={N}+{N}i; read-timer; end"
         self.assertIn("can mislead an autotuner", self.simulate(script).stderr)

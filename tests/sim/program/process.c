@@ -95,6 +95,20 @@ static void subscribe(const struct statement *statement)
     printf("subscribe %d\n", start());
 }
 
+static const struct statement *constructor;
+
+void script_run_in_constructor(void)
+{
+    script_run(constructor);
+}
+
+static void while_loading(const struct statement *statement)
+{
+    constructor = statement->body;
+    if (!dlopen("libloading.so", RTLD_NOW | RTLD_LOCAL))
+        script_fail("nothing to load", dlerror());
+}
+
 const struct verb process_verbs[] = {
     {"say", say, false},
     {"await", await, false},
@@ -105,6 +119,7 @@ const struct verb process_verbs[] = {
     {"_exit", end_with, false},
     {"abort", end_with, false},
     {"fork", in_child, true},
+    {"loading", while_loading, true},
     {"exec", execute, false},
     {"cd", change_folder, false},
     {"locale", use_locale, false},
