@@ -318,6 +318,33 @@ static void launches_that_never_repeat_cost_little_and_find_a_source(void **stat
     assert_near(covered_ns, all_ns, 0.1);
 }
 
+static void run_steps_with(struct call call, int steps)
+{
+    for (int step = 0; step < steps; step++) {
+        launch(call);
+        run_steps(1);
+    }
+    close_window();
+}
+
+static void a_late_variant_gets_restarts_only_if_it_is_heavy_or_the_run_is_long(void **state)
+{
+    (void)state;
+    start(ROOF_MODE_ROTATE);
+    make_step(5);
+    run_steps_with(call_of(41, 0), 100);
+    uint64_t restarts = run.restarts;
+    struct call light = {41, 1, 9, {.ns = 2e3, .read = 1e4, .ffma = 1e3}}, heavy = call_of(41, 6);
+    run_steps_with(light, 300);
+    assert_int_equal(run.restarts, restarts);
+    run.scheduler.lavish = true;
+    run_steps_with(light, 600);
+    expect_exact_counts(light);
+    run.scheduler.lavish = false;
+    run_steps_with(heavy, 1000);
+    expect_exact_counts(heavy);
+}
+
 static void work_that_depends_on_data_is_sampled_again_but_not_for_ever(void **state)
 {
     (void)state;
@@ -350,6 +377,7 @@ int main(void)
         cmocka_unit_test(a_group_of_a_loop_that_is_over_holds_no_pass),
         cmocka_unit_test(a_group_that_cannot_be_counted_holds_up_no_other),
         cmocka_unit_test(launches_that_never_repeat_cost_little_and_find_a_source),
+        cmocka_unit_test(a_late_variant_gets_restarts_only_if_it_is_heavy_or_the_run_is_long),
         cmocka_unit_test(work_that_depends_on_data_is_sampled_again_but_not_for_ever),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
