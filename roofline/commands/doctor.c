@@ -7,6 +7,7 @@
 
 #include "roofline/commands/commands.h"
 #include "roofline/commands/companion.h"
+#include "roofline/commands/usage.h"
 #include "roofline/diagnosis/diagnose.h"
 #include "roofline/diagnosis/files.h"
 #include "roofline/diagnosis/program.h"
@@ -200,10 +201,8 @@ int roof_command_doctor(int argc, char **argv)
     int status = parse(argc, argv, &request);
     if (status)
         return status;
-    if (request.help) {
-        fputs(usage, stdout);
-        return 0;
-    }
+    if (request.help)
+        return roof_usage_print(usage, 'h');
     char root[PATH_MAX] = "";
     if (request.sysroot) {
         struct stat folder;

@@ -13,6 +13,7 @@
 #include "roofline/chart/subjects.h"
 #include "roofline/chart/terminal.h"
 #include "roofline/commands/commands.h"
+#include "roofline/commands/usage.h"
 #include "roofline/model/numbers.h"
 #include "roofline/model/status.h"
 #include "roofline/support/memory.h"
@@ -259,7 +260,7 @@ int roof_command_plot(int argc, char **argv)
     struct request request = {.old_files = roof_array((size_t)argc, sizeof(char *))};
     bool ok = parse_arguments(argc, argv, &request);
     if (ok && request.help)
-        fputs(usage, stdout);
+        ok = roof_usage_print(usage, 'h') == 0;
     else if (ok)
         ok = plot(&request);
     free(request.old_files);

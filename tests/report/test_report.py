@@ -171,6 +171,11 @@ class Formats(Case):
             done = self.roof("report", self.save(RUN), stdout=full, status=2)
         self.assertIn("can't write", done.stderr)
 
+    def test_so_it_is_for_any_commands_help(self):
+        for command in "run", "doctor", "report", "plot", "diff", "peaks", "selftest":
+            with self.subTest(command), open("/dev/full", "w") as full:
+                self.roof(command, "--help", stdout=full, status=2)
+
     def test_bad_usage_names_the_option(self):
         for flag in "--by=x", "--format=x", "--top=1.5", "--kernels=(", "--fail-above=1", "--what":
             done = self.roof("report", self.save(RUN), flag, status=2)
