@@ -91,9 +91,6 @@ def gpt2(results: Results) -> Iterator[Figure]:
         what = "time added, against one step of `ncu --set roofline` (extrapolated)"
         yield fraction(what, results.added("auto"), step, 100)
         yield fraction("the same with `rotate`", results.added("rotate"), step, 200)
-    bare = results.value("bare", "steady_step_ms")
-    slower = [counts.error(step, bare) for step in results.values("auto", "steady_step_ms")]
-    yield at_most("a step once counting is over, against bare", slower, 3, "+.1f", " %")
     shares = of_each(results, counts.coverage)
     shown, share = spread(shares, ".2f", " %"), median(shares)
     yield judged("GPU time with complete counts", share, shown, "at least 99 %", share >= 99)
@@ -108,9 +105,6 @@ def gpt2(results: Results) -> Iterator[Figure]:
 
 
 def empty(results: Results) -> Iterator[Figure]:
-    bare = results.value("bare", "steady_launch_us")
-    added = [launch - bare for launch in results.values("auto", "steady_launch_us")]
-    yield at_most("a launch once counting is over, against bare", added, 0.5, "+.2f", " µs")
     if results.has("metered"):
         growth = results.value("metered", "final_mb") - results.value("metered", "early_mb")
         what = (
@@ -119,7 +113,20 @@ def empty(results: Results) -> Iterator[Figure]:
         yield at_most(what, [growth], 4, "+.1f", " MB")
 
 
+def once_counting_is_over(results: Results) -> Figure:
+    bare_ms = 1e3 * median([bare for bare, _ in results.turns])
+    if results.workload.name == "empty":  # A step is 1,000 launches.
+        added = [1e3 * (ours - bare) for bare, ours in results.turns]
+        what = f"a launch once counting is over, against {bare_ms:.2f} µs bare"
+        return at_most(what, added, 0.5, "+.2f", " µs")
+    slower = [counts.error(ours, bare) for bare, ours in results.turns]
+    what = f"a step once counting is over, against {bare_ms:.3g} ms bare"
+    return at_most(what, slower, 3, "+.1f", " %")
+
+
 def any_workload(results: Results) -> Iterator[Figure]:
+    if results.turns:
+        yield once_counting_is_over(results)
     # One launch can't give `every` its passes, and an empty kernel's bytes are only noise.
     if results.has("every") and results.workload.name != "vector_add":
         yield within("total FLOPs against `every`", total_errors(results, "flops"), 0.5)

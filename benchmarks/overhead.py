@@ -21,6 +21,7 @@ import counts
 import ncu
 import plan
 import tables
+import turns
 from figures import NOT_MEASURED, Figure, figures
 from processes import Job, run_in_turn
 from workloads import SOURCE, WORKLOADS, Workload
@@ -29,6 +30,8 @@ METHOD = """\
 - A figure is the median over the rounds, with the least and the most in brackets. Runs alternate.
 - Seconds run from a process's start to its end; for PyTorch from the end of the import, which does
   not start CUDA. "Steady" is the median of the later half of the steps.
+- For "once counting is over", a bare process and roof's take single steps in turn, after the
+  workload's own. The figure is the median over 8 blocks of these steps, of the blocks' means.
 - "Counted" is the share of GPU time with complete counts. The columns "FLOPs" and "DRAM bytes" are
   the errors of the run's totals: against the true counts for vector_add, and else against `every`.
   `every` has no counting budget here, and `time` times all launches.
@@ -131,6 +134,12 @@ def measure(
             steady = [f"{v:g}" for name, v in outcome.values.items() if name.startswith("steady")]
             details = [f"steady {value}" for value in steady] + [f"{len(rows)} rows"] * bool(rows)
             progress(", ".join([f"{workload.name} {variant}: {outcome.seconds:.2f} s", *details]))
+    pair = plan.jobs_in_turns(workload, settings, folder)
+    try:
+        results.turns = turns.in_turns(pair, workload.steps, workload.turns) if pair else []
+    except turns.Stopped as problem:
+        progress(f"{workload.name} in turns failed: {problem}")
+        failures.append(Figure("the runs in turns", "failed", "", NOT_MEASURED))
     return results, failures
 
 
@@ -179,7 +188,10 @@ def main() -> int:
     failed = False
     try:
         for workload in WORKLOADS:
-            if workload.name not in arguments.workloads or not plan.variants(workload, settings):
+            has_runs = plan.variants(workload, settings) or plan.jobs_in_turns(
+                workload, settings, folder
+            )
+            if workload.name not in arguments.workloads or not has_runs:
                 continue
             say(f"## {workload.title}\n")
             if workload.lacks(build):

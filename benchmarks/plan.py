@@ -13,7 +13,7 @@ import ncu
 from processes import Job, Outcome
 from workloads import Workload
 
-PARTS = ("cost", "accuracy", "ncu", "memory", "checks")
+PARTS = ("cost", "steady", "accuracy", "ncu", "memory", "checks")
 MODE_VARIABLES = {
     "auto": {},
     "rotate": {"ROOF_MODE": "rotate"},
@@ -77,6 +77,15 @@ def make_job(workload: Workload, variant: str, settings: Settings, folder: Path)
     return Job(folder, prefix + workload.command(build, steps), variables, workload.is_torch)
 
 
+def jobs_in_turns(workload: Workload, settings: Settings, folder: Path) -> list[Job]:
+    """The bare one and roof's, if that part is wanted."""
+    if "steady" not in settings.parts or not workload.turns:
+        return []
+    command = workload.command(settings.build, workload.steps + workload.turns, "step_turns.py")
+    preload = {"LD_PRELOAD": str(settings.build / "libroof.so")}
+    return [Job(folder / "turns-bare", command), Job(folder / "turns-auto", command, preload)]
+
+
 def median(values: list[float]) -> float:
     known = [value for value in values if not math.isnan(value)]
     return statistics.median(known) if known else math.nan
@@ -88,6 +97,7 @@ class Results:
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
         self.runs: dict[str, list[tuple[Outcome, counts.Rows]]] = defaultdict(list)
+        self.turns: list[list[float]] = []  # Seconds a step, bare and under roof, for each block.
 
     def add(self, variant: str, outcome: Outcome, rows: counts.Rows) -> None:
         self.runs[variant].append((outcome, rows))

@@ -60,7 +60,7 @@ def roof_line(results: Results, variant: str) -> list[str]:
 def roof_table(results: Results) -> str:
     header = ("run", "n", "seconds", "added", "steady", "peak MB", "counted", "FLOPs", "DRAM bytes")
     variants = [variant for variant in ("bare", *MODE_VARIABLES) if results.has(variant)]
-    return table(header, (roof_line(results, variant) for variant in variants))
+    return table(header, (roof_line(results, v) for v in variants)) if variants else ""
 
 
 def ncu_line(results: Results, way: str) -> list[str]:

@@ -23,6 +23,7 @@ class Workload:
     ncu_steps: int = 0
     ncu_skip: int = 0
     tensor_metric: str = ""
+    turns: int = 0  # Steps that it takes in turn with a bare run, after its own.
 
     @property
     def is_torch(self) -> bool:
@@ -33,9 +34,9 @@ class Workload:
         """Whether the whole run would take ncu too long."""
         return 0 < self.ncu_steps < self.steps
 
-    def command(self, build: Path, steps: int) -> list[str]:
+    def command(self, build: Path, steps: int, wrapper: str = "after_import.py") -> list[str]:
         if self.is_torch:
-            scripts = [PROGRAMS / "after_import.py", SOURCE / self.program]
+            scripts = [PROGRAMS / wrapper, SOURCE / self.program]
             return [sys.executable, *map(str, scripts), str(steps)]
         program, *arguments = self.program.split()
         return [str(build / program), *arguments, str(steps)]
@@ -64,9 +65,16 @@ WORKLOADS = (
         ncu_steps=3,
         ncu_skip=1500,
         tensor_metric=BF16,
+        turns=200,
     ),
     Workload(
-        "empty", "400,000 empty launches", "benchmarks/empty-launches", 400, rounds=3, ncu_steps=1
+        "empty",
+        "400,000 empty launches",
+        "benchmarks/empty-launches",
+        400,
+        rounds=3,
+        ncu_steps=1,
+        turns=400,
     ),
     Workload(
         "libraries",
@@ -76,6 +84,7 @@ WORKLOADS = (
         rounds=2,
         ncu_steps=10,
         ncu_skip=16,
+        turns=400,
     ),
     Workload(
         "convnet",
@@ -86,5 +95,6 @@ WORKLOADS = (
         ncu_steps=3,
         ncu_skip=500,
         tensor_metric=BF16,
+        turns=200,
     ),
 )

@@ -1,6 +1,7 @@
 #include "benchmarks/programs/steps.h"
 
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -19,6 +20,14 @@ static int by_value(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* See ../turns.py. */
+static void end_turn(double seconds)
+{
+    printf("step_seconds=%.9f\n", seconds);
+    roof_flush_output();
+    getchar();
+}
+
 double steady_step_seconds(void (*step)(void *), void *state, long long steps)
 {
     double *seconds = calloc(steps, sizeof *seconds);
@@ -29,6 +38,8 @@ double steady_step_seconds(void (*step)(void *), void *state, long long steps)
         step(state);
         ROOF_CHECK(cudaDeviceSynchronize());
         seconds[i] = now() - start;
+        if (getenv("STEP_TURNS"))
+            end_turn(seconds[i]);
     }
     long long early = steps / 2, late = steps - early;
     qsort(seconds + early, late, sizeof *seconds, by_value);

@@ -125,13 +125,17 @@ class Figures(unittest.TestCase):
             ("per-config", 22, 30, [row("gemm", flops=40)]),
         ):
             results.add(variant, Outcome("", seconds, {"steady_step_ms": step}), rows)
+        results.turns = [[0.02, 0.021], [0.04, 0.042], [0.03, 0.06]]
         return results
 
     def test_cost_against_one_step_of_ncu(self):
-        auto, rotate, step, *_ = figures.figures(self.results())
+        auto, rotate, *_ = figures.figures(self.results())
         self.assertEqual(auto[1:], ("1/125 (3.00 s of 375 s)", "at most 1/100", "met"))
         self.assertEqual(rotate[1:], ("1/188 (2.00 s of 375 s)", "at most 1/200", "**missed**"))
-        self.assertEqual(step[1:], ("+5.0 %", "at most 3 %", "**missed**"))
+
+    def test_steps_are_compared_block_by_block(self):
+        step = figures.once_counting_is_over(self.results())
+        self.assertEqual(step[1:], ("+5.0 % (+5.0 to +100.0)", "at most 3 %", "**missed**"))
 
     def test_tables(self):
         results = self.results()

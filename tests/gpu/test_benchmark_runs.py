@@ -14,6 +14,11 @@ from processes import Job, printed_values, run_in_turn  # noqa: E402
 METERED = BUILD / "tests" / "gpu" / "metered" / "libroof.so"
 SAMPLE = SOURCE / "tests" / "report" / "ncu" / "raw.csv"
 PROGRAM = f"""
+case $LD_PRELOAD in *libroof*) seconds=0.0043;; *) seconds=0.004;; esac
+while [ "$STEP_TURNS" ] && [ "$FAILING_MODE" != turns ]; do
+    echo step_seconds=$seconds
+    read -r _ || exit
+done
 case $LD_PRELOAD in *libroof*)
     [ "$ROOF_MODE" = "$FAILING_MODE" ] && echo "out of luck" >&2 && exit 3
     LD_PRELOAD= "{BUILD}/roof" report --by row --format csv "{SAMPLE}" > roofline.csv
@@ -106,14 +111,16 @@ class Command(InFolder):
 
     def test_every_table_is_printed(self):
         workloads = ("--workloads", "vector_add", "vector_add_100", "empty", "libraries")
-        result = self.benchmark(*workloads, "--parts", "cost", "accuracy", "ncu", "memory")
+        result = self.benchmark(
+            *workloads, "--parts", "cost", "steady", "accuracy", "ncu", "memory"
+        )
         self.assertEqual(result.returncode, 0, result.stderr)
         for text in (
             "# Overhead and accuracy on Pretend GPU, driver 1.2",
             "| roof, `auto` | 3 |",
             "| the whole run, n = 3 |",
             "extrapolated from 3 launches",
-            "against bare | +0.00 µs | at most 0.5 µs | met |",
+            "against 4.00 µs bare | +0.30 µs | at most 0.5 µs | met |",
             "launches | +1.0 MB | at most 4 MB | met |",
             "| exact | **missed** |",
             "fft-and-sparse is not built",
@@ -126,6 +133,11 @@ class Command(InFolder):
         self.assertIn("out of luck", result.stderr)
         self.assertIn("| the run `time` | failed |", result.stdout)
         self.assertIn("| roof, `every` | 1 |", result.stdout)
+
+    def test_a_program_that_misses_its_turn_is_a_failure(self):
+        result = self.benchmark("--workloads", "empty", "--parts", "steady", failing="turns")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("| the runs in turns | failed |", result.stdout)
 
     def test_without_a_gpu_it_prints_no_figure(self):
         self.write("vector_add", "#!/bin/sh\nexit 69")
