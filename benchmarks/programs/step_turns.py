@@ -18,6 +18,8 @@ def end_turn(*_: object) -> None:
     torch.cuda.synchronize()
     print(f"step_seconds={time.perf_counter() - started:.9f}", flush=True)
     sys.stdin.readline()
+    torch.zeros(1, device="cuda")  # The GPU's change of process is no part of the step.
+    torch.cuda.synchronize()
     started = time.perf_counter()
 
 

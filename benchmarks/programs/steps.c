@@ -26,6 +26,11 @@ static void end_turn(double seconds)
     printf("step_seconds=%.9f\n", seconds);
     roof_flush_output();
     getchar();
+    /* The GPU's change of process is no part of the step. */
+    static void *word;
+    word = word ? word : roof_device_zeros(1);
+    ROOF_CHECK(cudaMemset(word, 0, 1));
+    ROOF_CHECK(cudaDeviceSynchronize());
 }
 
 double steady_step_seconds(void (*step)(void *), void *state, long long steps)
