@@ -33,6 +33,7 @@ const char *libraries_load_driver(void)
         "cuDeviceGetAttribute",
         "cuCtxPushCurrent_v2",
         "cuCtxPopCurrent_v2",
+        "cuCtxSynchronize",
         "cuStreamIsCapturing",
         "cuEventCreate",
         "cuEventRecord",

@@ -8,7 +8,11 @@
 
 struct device *devices;
 
-static struct map devices_by_context;
+static struct context {
+    struct context *next;
+    CUcontext handle;
+    struct device *device;
+} * contexts;
 
 static int attribute(const struct device *device, CUdevice_attribute which)
 {
@@ -68,21 +72,45 @@ struct device *device_of_ordinal(CUdevice ordinal)
     return device;
 }
 
+static struct context **link_to(CUcontext handle)
+{
+    struct context **link = &contexts;
+    while (*link && (*link)->handle != handle)
+        link = &(*link)->next;
+    return link;
+}
+
 struct device *device_of_context(CUcontext context)
 {
-    struct device *device = map_get(&devices_by_context, (uintptr_t)context);
+    struct context **link = link_to(context);
+    if (*link)
+        return (*link)->device;
     uint32_t ordinal;
-    if (device || !context || !CALL(cupti, cuptiGetDeviceId, context, &ordinal))
-        return device;
-    device = device_of_ordinal((CUdevice)ordinal);
-    if (device)
-        map_put(&devices_by_context, (uintptr_t)context, device);
+    if (!context || !CALL(cupti, cuptiGetDeviceId, context, &ordinal))
+        return NULL;
+    struct device *device = device_of_ordinal((CUdevice)ordinal);
+    *link = device ? malloc(sizeof **link) : NULL;
+    if (*link)
+        **link = (struct context){NULL, context, device};
     return device;
 }
 
 void device_forget_context(CUcontext context)
 {
-    map_remove(&devices_by_context, (uintptr_t)context);
+    struct context **link = link_to(context), *found = *link;
+    if (found)
+        *link = found->next;
+    free(found);
+}
+
+void device_wait_for_others(CUcontext own)
+{
+    for (const struct context *other = contexts; other; other = other->next) {
+        if (other->handle != own && driver.cuCtxPushCurrent_v2(other->handle) == CUDA_SUCCESS) {
+            driver.cuCtxSynchronize();
+            driver.cuCtxPopCurrent_v2(&(CUcontext){0});
+        }
+    }
 }
 
 void device_mark(struct device *device, uint64_t timestamp)
@@ -101,7 +129,7 @@ void device_mark_now(struct device *device)
         device_mark(device, now);
 }
 
-size_t device_context_count(void)
+bool device_any_context(void)
 {
-    return devices_by_context.count;
+    return contexts != NULL;
 }

@@ -47,7 +47,10 @@ struct device *device_of_ordinal(CUdevice ordinal);
 struct device *device_of_context(CUcontext context);
 
 void device_forget_context(CUcontext context);
-size_t device_context_count(void);
+bool device_any_context(void);
+
+/* Waits for the work of every other context. None of it may be waiting for a later launch. */
+void device_wait_for_others(CUcontext own);
 
 /* Widens the run's span on this device to now, or to a time. */
 void device_mark_now(struct device *device);

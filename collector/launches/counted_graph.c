@@ -144,7 +144,9 @@ void counted_graph_end(struct graph *graph, uint32_t correlation, bool launched)
     struct counting *counting = graph->device->counting;
     bool ended = window_end(&counting->window);
     struct group *order[MAX_WINDOW];
-    size_t count = launched ? timing_order_of(correlation, order, graph->node_count) : 0;
+    size_t count =
+        launched ? timing_order_of(counting->window.context, correlation, order, graph->node_count)
+                 : 0;
     for (size_t i = 0; i < count && order[i] && order[i]->tally; i++)
         window_expect(&counting->window, order[i],
                       graph->launches > 1 ? QUALITY_WARM : QUALITY_FIRST_LAUNCH);

@@ -18,7 +18,8 @@ static _Thread_local struct call {
     struct queue queue;
     struct function *function;
     struct cell *cell;
-    bool counted, watched;
+    enum counted counted;
+    bool watched;
 } call;
 
 static struct cell *find_cell(const struct launch *launch, struct range *range)
@@ -44,11 +45,10 @@ static void record(const struct launch *launch, uint32_t correlation, struct pos
     }
     call.cell->launches++;
     counting_prepare(device);
-    enum counted counted = counted_launch_begin(device->counting, launch, call.cell->group);
-    call.counted = counted != NOT_COUNTED;
-    if (counted == COUNTED_AT_SPEED)
+    call.counted = counted_launch_begin(device->counting, launch, call.cell->group);
+    if (call.counted == COUNTED_AT_SPEED)
         timing_expect_counted(correlation, call.cell);
-    else if (!counted && sampling_times(device, call.cell, launch))
+    else if (!call.counted && sampling_times(device, call.cell, launch))
         timing_expect(correlation, call.cell);
 }
 
@@ -100,6 +100,8 @@ void eager_exit(bool launched)
         counted_launch_end(call.device->counting, call.cell->group, launched);
     else
         calls_leave();
+    if (launched && call.counted == COUNTED_SLOWLY)
+        timing_after_replay(call.queue.context);
     if (launched && call.watched)
         waiting_watch(call.queue, call.function);
     if (!launched && call.cell)

@@ -210,12 +210,19 @@ bool timing_collect(double patience)
     return true;
 }
 
-size_t timing_order_of(uint32_t correlation, struct group **groups, size_t capacity)
+void timing_after_replay(CUcontext context)
 {
-    order = (struct order){correlation, groups, 0, capacity};
+    device_wait_for_others(context);
     activity_flush(true);
     while (activity_read_buffer(take_record))
         continue;
+}
+
+size_t timing_order_of(CUcontext context, uint32_t correlation, struct group **groups,
+                       size_t capacity)
+{
+    order = (struct order){correlation, groups, 0, capacity};
+    timing_after_replay(context);
     size_t count = order.count;
     order = (struct order){0};
     return count;

@@ -17,8 +17,15 @@ void timing_expect_several(uint32_t correlation, struct range *range);
 /* Takes in the buffers that CUPTI has returned. It takes the lock itself, one buffer at a time. */
 bool timing_collect(double patience);
 
+/*
+ * The record of a kernel under replay never completes, and holds back all others in its buffer. A
+ * forced flush frees them, and loses none now that the launch has left its own context idle.
+ */
+void timing_after_replay(CUcontext context);
+
 /* The groups of a graph launch that has ended, as its nodes ran. Returns how many there are. */
-size_t timing_order_of(uint32_t correlation, struct group **groups, size_t capacity);
+size_t timing_order_of(CUcontext context, uint32_t correlation, struct group **groups,
+                       size_t capacity);
 
 /* How many of the expected records have come. */
 uint64_t timing_records(void);

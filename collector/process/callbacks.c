@@ -78,7 +78,7 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 static void on_new_context(CUcontext context)
 {
     pthread_mutex_lock(&collector_lock);
-    if (device_context_count() > 0)
+    if (device_any_context())
         waiting_note_concurrency();
     struct device *device = device_of_context(context);
     if (device)

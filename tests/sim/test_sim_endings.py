@@ -34,6 +34,10 @@ class Endings(Case):
         run = self.simulate(f"{LOOP}; repeat 7; skip 0.25; tick; end; _exit 0")
         self.assert_cells(run.row(), launches=30, time_ns=40000, flops=N)
 
+    def test_a_replay_holds_back_no_later_time(self):
+        script = f"{ADD}; launch add; launch add; tick; skip 1; tick; tick; _exit 0"
+        self.assert_cells(self.simulate(script).row(), launches=2, timed_launches=1)
+
     def test_a_death_at_the_first_launch_leaves_a_valid_file(self):
         run = self.simulate(f"{ADD}; launch add; _exit 0")
         self.assertLessEqual(len(run.rows), 1)

@@ -90,7 +90,8 @@ bool activity_is_serial(void)
 void activity_ended(void *record, uint64_t start, uint64_t end)
 {
     struct record *ended = record;
-    ended->buffer->unfinished--;
+    if (end > start)
+        ended->buffer->unfinished--;
     if (ended->kernel.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         ended->copy.start = start;
         ended->copy.end = end;
