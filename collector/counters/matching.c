@@ -92,10 +92,9 @@ struct match matching_find(const struct plan *plan, const struct group *group, u
     if (!matching_is_allowed(group))
         return best;
     double duration = group_duration(plan, group);
-    for (const struct group *other = group->function->groups; other;
-         other = other->next_of_function) {
-        if (other == group || !other->tally ||
-            fabs(blocks(group) / blocks(other) - 1) > LONGEST_REACH ||
+    for (const struct group *other = group->function->tallied_groups; other;
+         other = other->next_tallied) {
+        if (other == group || fabs(blocks(group) / blocks(other) - 1) > LONGEST_REACH ||
             memcmp(other->geometry.block, group->geometry.block, sizeof group->geometry.block) !=
                 0 ||
             !group_has(plan, other, passes))

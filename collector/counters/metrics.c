@@ -66,7 +66,7 @@ const struct metric metrics[] = {
     TENSOR(ROOF_TENSOR_INT8, "!" OPS("op_imma_src_int8") "|" OPS("src_int8"),
            BY_SPARSITY("src_int8")),
 
-    {ROLE_ARITHMETIC, QUANTITY_INSTRUCTIONS, 1, PATCHED_SENTINEL, NULL, 0},
+    {ROLE_ARITHMETIC, QUANTITY_BRANCHES, 1, PATCHED_SENTINEL, NULL, 0},
     ARITHMETIC(ROOF_FP64, 1, "dadd", 0),
     ARITHMETIC(ROOF_FP64, 1, "dmul", 0),
     ARITHMETIC(ROOF_FP64, 2, "dfma", 0),

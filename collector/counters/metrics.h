@@ -17,7 +17,7 @@ enum quantity {
     QUANTITY_DURATION,
     QUANTITY_CYCLES,
     QUANTITY_TENSOR_INSTRUCTIONS,
-    QUANTITY_INSTRUCTIONS,
+    QUANTITY_BRANCHES,
     QUANTITY_EXTRA, /* the first of ROOF_METRICS */
     QUANTITIES = QUANTITY_EXTRA + ROOF_MAX_EXTRA_METRICS
 };
@@ -56,8 +56,11 @@ struct metric {
 extern const struct metric metrics[];
 extern const size_t metric_count;
 
-/* Counts that can't be 0 for a kernel that ran: one for hardware passes, one for patched code. */
+/*
+ * Counts that can't be 0 for a kernel that ran: one for hardware passes, one for patched code.
+ * Every thread's exit is a control instruction. Counting all instructions would take twice as long.
+ */
 #define HARDWARE_SENTINEL "gpu__time_duration.sum"
-#define PATCHED_SENTINEL "smsp__sass_inst_executed.sum"
+#define PATCHED_SENTINEL "smsp__sass_thread_inst_executed_op_control_pred_on.sum"
 
 #endif

@@ -211,9 +211,9 @@ static bool serves_as_reference(struct scheduler *scheduler, const struct group 
 
 static bool kernel_has(const struct plan *plan, const struct function *function, uint64_t passes)
 {
-    const struct group *group = function->groups;
+    const struct group *group = function->tallied_groups;
     while (group && !group_has(plan, group, passes))
-        group = group->next_of_function;
+        group = group->next_tallied;
     return group != NULL;
 }
 

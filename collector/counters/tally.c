@@ -16,10 +16,13 @@ bool tally_prepare(const struct plan *plan, struct group *group)
         return true;
     struct tally *tally = calloc(1, sizeof *tally + plan->term_count * sizeof *tally->sums +
                                         plan->pass_count * sizeof *tally->passes);
-    if (tally)
-        tally->passes = (struct pass_tally *)(tally->sums + plan->term_count);
+    if (!tally)
+        return false;
+    tally->passes = (struct pass_tally *)(tally->sums + plan->term_count);
     group->tally = tally;
-    return tally != NULL;
+    group->next_tallied = group->function->tallied_groups;
+    group->function->tallied_groups = group;
+    return true;
 }
 
 bool tally_credible(const struct recipe *recipe, const double *values)
@@ -39,7 +42,7 @@ bool tally_credible(const struct recipe *recipe, const double *values)
 static bool is_main_quantity(int quantity)
 {
     return quantity == QUANTITY_DRAM_READ || quantity == QUANTITY_DRAM_WRITE ||
-           quantity == QUANTITY_INSTRUCTIONS || quantity_is_tensor_work(quantity);
+           quantity == QUANTITY_BRANCHES || quantity < ROOF_WORK_KINDS;
 }
 
 static void add_pass(const struct plan *plan, struct tally *tally, size_t pass,
@@ -126,14 +129,23 @@ static bool has_basic_passes(const struct plan *plan, const struct group *group)
                   plan->of_role[ROLE_TRAFFIC] | plan->of_role[ROLE_ARITHMETIC]);
 }
 
+static bool compute_alike(const struct plan *plan, const struct group *one,
+                          const struct group *other)
+{
+    static const int quantities[] = {QUANTITY_BRANCHES, ROOF_FP64, ROOF_FP32, ROOF_FP16};
+    bool alike = true;
+    for (size_t i = 0; i < sizeof quantities / sizeof *quantities; i++)
+        alike &= agree(plan, one, other, quantities[i], 1e-4, 0);
+    return alike;
+}
+
 /* Equal instructions are not enough: a stride changes only the traffic and the time. */
 static bool has_twin(const struct plan *plan, const struct group *group)
 {
-    for (const struct group *other = group->function->groups; other;
-         other = other->next_of_function) {
+    for (const struct group *other = group->function->tallied_groups; other;
+         other = other->next_tallied) {
         if (groups_are_siblings(group, other) && has_basic_passes(plan, other) &&
-            agree(plan, group, other, QUANTITY_INSTRUCTIONS, 1e-4, 0) &&
-            agree(plan, group, other, QUANTITY_L1, 0.01, 0) &&
+            compute_alike(plan, group, other) && agree(plan, group, other, QUANTITY_L1, 0.01, 0) &&
             agree(plan, group, other, QUANTITY_L2, 0.1, TRAFFIC_NOISE_BYTES) &&
             agree(plan, group, other, QUANTITY_DURATION, 0.1, DURATION_NOISE_NS))
             return true;

@@ -51,6 +51,7 @@ static void adopt_plan(struct counting *counting)
     for (struct group *group = counting->device->grouping.groups; group; group = group->next) {
         free(group->tally);
         group->tally = NULL;
+        group->function->tallied_groups = NULL;
         group->settled_until = group->failed_windows = 0;
         group->obstacle = OBSTACLE_NONE;
         group->function->tensor_passes_tried = group->function->tensor_passes_used = 0;

@@ -48,7 +48,7 @@ struct function {
     size_t history_count;
     bool coarsened;
     unsigned duplicates; /* groups that turned out to do exactly the work of an earlier one */
-    struct group *groups;
+    struct group *groups, *tallied_groups;
     size_t group_count;
 };
 
@@ -64,7 +64,7 @@ enum obstacle {
 };
 
 struct group {
-    struct group *next, *next_of_function;
+    struct group *next, *next_of_function, *next_tallied;
     struct function *function;
     struct geometry geometry;
     uint64_t exact_key;

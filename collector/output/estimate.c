@@ -92,7 +92,7 @@ bool estimate_same_work(const struct estimate *one, const struct estimate *other
         if (!near(ours[kind], theirs[kind], WORK_TOLERANCE, 0))
             return false;
     }
-    return near(ours[QUANTITY_INSTRUCTIONS], theirs[QUANTITY_INSTRUCTIONS], BYTES_TOLERANCE, 0) &&
+    return near(ours[QUANTITY_BRANCHES], theirs[QUANTITY_BRANCHES], BYTES_TOLERANCE, 0) &&
            near(ours[QUANTITY_DRAM_READ] + ours[QUANTITY_DRAM_WRITE],
                 theirs[QUANTITY_DRAM_READ] + theirs[QUANTITY_DRAM_WRITE], BYTES_TOLERANCE,
                 BYTES_NOISE);

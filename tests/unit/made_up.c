@@ -52,7 +52,7 @@ static double value_of(const char *metric, struct work work)
         double value;
     } values[] = {
         {HARDWARE_SENTINEL, work.ns},
-        {PATCHED_SENTINEL, 1000 + work.ffma / 32 + tensor_instructions},
+        {PATCHED_SENTINEL, 1000},
         {"dram__bytes_read.sum", work.read},
         {"dram__bytes_write.sum", work.written + work.dirty_before},
         {"lts__t_bytes.sum", work.read + work.written},

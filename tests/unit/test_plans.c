@@ -153,7 +153,7 @@ PLAN_TEST(traffic_is_covered)
     require(!plan->of_quantity[QUANTITY_L2] == l2_unknown && plan->of_quantity[QUANTITY_L1]);
     require(plan->of_quantity[QUANTITY_DURATION] && plan->of_quantity[QUANTITY_CYCLES]);
     require(plan->of_quantity[QUANTITY_TENSOR_INSTRUCTIONS]);
-    require(plan->of_quantity[QUANTITY_INSTRUCTIONS]);
+    require(plan->of_quantity[QUANTITY_BRANCHES]);
     /* Their traffic pass has no room for it, with some or all releases. */
     require(plan->of_quantity[QUANTITY_L2_WRITTEN] || is_one_of(chip, "GV100 GV11B GA100 GB20B"));
     require(!(term_of(plan, "l1tex__m_l1tex2xbar_write_bytes") &&

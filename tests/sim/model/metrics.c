@@ -49,7 +49,7 @@ static const struct metric {
     {OPS("fp8"), AMOUNT_fp8, NARROW, HAS_TENSOR},
     {OPS("int8"), AMOUNT_int8, NARROW, HAS_TENSOR},
     {OPS("fp4_dst_fp32"), AMOUNT_fp4, NARROW, HAS_BLACKWELL},
-    {"smsp__sass_inst_executed.sum", AMOUNT_instructions, PATCHED, 0},
+    {"smsp__sass_thread_inst_executed_op_control_pred_on.sum", AMOUNT_instructions, PATCHED, 0},
     {SASS(dadd), 0},
     {SASS(dmul), 0},
     {SASS(dfma), 0},
