@@ -2,6 +2,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/settings.h"
+#include "collector/counters/matching.h"
 #include "collector/launches/activity.h"
 #include "collector/safety/calls.h"
 
@@ -59,7 +60,9 @@ static bool suits_serial_records(const struct cell *cell, const struct launch *l
 static bool needs_timing(const struct device *device, const struct cell *cell)
 {
     const struct group *group = cell->group;
-    return cell->timings_asked < TIMINGS_OF_CELL ||
+    /* Where new groups keep coming for the same work, one duration each shows that it still is. */
+    uint64_t least = matching_is_plausible(group->function) ? 1 : TIMINGS_OF_CELL;
+    return cell->timings_asked < least ||
            cell->timings_skipped > LONGEST_GAP * cell->timings_asked ||
            (group->durations.sum_ns > HEAVY_SHARE * device->grouping.timed_ns &&
             durations_spread(&group->durations));
@@ -68,9 +71,13 @@ static bool needs_timing(const struct device *device, const struct cell *cell)
 static void check_pace(struct device *device)
 {
     static double last_check;
+    static bool was_slow;
     double now = clock_seconds();
-    if (now - last_check > PACE_CHECK * SLOW_PACE_SECONDS)
+    bool slow = now - last_check > PACE_CHECK * SLOW_PACE_SECONDS;
+    /* Once is only a wait between two steps. */
+    if (slow && was_slow)
         time_next(BURST);
+    was_slow = slow;
     last_check = now;
     if (tracing == TRACING_OFF)
         device_mark_now(device);

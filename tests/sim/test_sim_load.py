@@ -37,6 +37,15 @@ class Load(Case):
         self.assert_cells(run.row("rare"), launches=5, time_ns=40000)
         self.assertNotIn("sampled", run.row("rare")["flags"])
 
+    @unittest.skipIf(SANITIZED, "launches are too slow to be sampled")
+    def test_a_slow_pace_is_timed_in_full_but_a_wait_between_steps_is_not_one(self):
+        def timed(steps, launches):
+            script = f"{ADD}; repeat {steps}; repeat {launches}; launch add; end; skip 0.1; end"
+            return self.simulate(script).row()["timed_launches"]
+
+        self.assertGreater(timed(1000, 100), 99900)
+        self.assertLess(timed(100, 1000), 30000)
+
     def test_every_launch_is_timed_on_request(self):
         script = f"{ADD}; repeat 40000; launch add; end"
         row = self.simulate(script, ROOF_TIME_ALL=1, ROOF_MODE="replay").row()
