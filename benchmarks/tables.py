@@ -30,6 +30,8 @@ def as_code(name: str) -> str:
 def truth(results: Results, column: str) -> float:
     if results.workload.name.startswith("vector_add"):
         return results.workload.steps * {"flops": VECTOR_FLOPS, "dram_bytes": VECTOR_BYTES}[column]
+    if results.workload.name == "empty":  # Its bytes are only noise.
+        return math.nan
     return counts.total(results.rows("every"), column) or math.nan
 
 
@@ -83,7 +85,12 @@ def ncu_line(results: Results, way: str) -> list[str]:
         f"extrapolated from {len(launches)} launches to {all_launches:,}: {each:.3f} s a launch, "
         f"{results.ncu_seconds_a_step(way):.4g} s a step"
     )
-    errors = (ncu.sample_error(launches, reference, column) for column in ("flops", "dram_bytes"))
+    errors = (
+        math.nan
+        if math.isnan(truth(results, column))
+        else ncu.sample_error(launches, reference, column)
+        for column in ("flops", "dram_bytes")
+    )
     cost = shown(each * all_launches, ",.0f")
     return [ncu.WAYS[way], cost, basis, *(shown(error, "+.2f", " %") for error in errors)]
 

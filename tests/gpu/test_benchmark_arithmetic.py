@@ -144,6 +144,11 @@ class Figures(unittest.TestCase):
         self.assertIn("93.3 % of the GPU time | +273.08 % |", tables.ncu_table(results))
         self.assertIn("| `gemm` | 1x1x1 | 10 / 40 |", tables.kernel_table(results))
 
+    def test_an_empty_kernels_bytes_have_no_error(self):
+        results = self.results()
+        results.workload = next(workload for workload in WORKLOADS if workload.name == "empty")
+        self.assertNotRegex(tables.roof_table(results) + tables.ncu_table(results), r"[+-][\d.]+ %")
+
     def test_a_kernels_name_stays_in_its_cell(self):
         self.assertEqual(tables.as_code("void at::f<`a`|\nb>"), "`f< a   b>`")
 
