@@ -31,6 +31,7 @@ enum {
 #define GROWTH_TO_REFINE 3.0
 /* The share of GPU time that must gain from it. */
 #define SHARE_TO_COMPLETE 0.003
+#define SHARE_TO_COMPLETE_AT_ONCE 0.01
 #define SHARE_TO_REFINE 0.1
 
 struct scheduler scheduler_make(int mode, struct grouping *grouping)
@@ -224,8 +225,8 @@ static bool has_grown(const struct scheduler *scheduler, double growth)
 }
 
 /*
- * Unless a kernel would be left without counts, a large program's restarts get rarer as it runs,
- * and one for a small gain waits until the run is long enough to hide it.
+ * Unless a kernel or a heavy group would be left without counts, a large program's restarts get
+ * rarer as it runs, and one for a small gain waits until the run is long enough to hide it.
  */
 static bool may_restart(const struct scheduler *scheduler, const struct group *group, int next)
 {
@@ -239,8 +240,9 @@ static bool may_restart(const struct scheduler *scheduler, const struct group *g
     if (matching_covers(plan, group, passes))
         return has_grown(scheduler, GROWTH_TO_REFINE) &&
                (lavish || needs_share_of_time(scheduler, group) >= SHARE_TO_REFINE);
-    return has_grown(scheduler, GROWTH_TO_COMPLETE) &&
-           (lavish || needs_share_without(scheduler, passes) >= SHARE_TO_COMPLETE);
+    return needs_share_of_time(scheduler, group) >= SHARE_TO_COMPLETE_AT_ONCE ||
+           (has_grown(scheduler, GROWTH_TO_COMPLETE) &&
+            (lavish || needs_share_without(scheduler, passes) >= SHARE_TO_COMPLETE));
 }
 
 /*

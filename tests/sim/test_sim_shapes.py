@@ -37,17 +37,22 @@ class Shapes(Case):
                 self.assert_cells(run.rows[0], flops=N, dram_read_bytes=8 * N, time_ns=40000)
 
     def test_decoding_with_a_growing_cache(self):
+        for stretches in (15, 25, 40):
+            with self.subTest(tokens=100 * stretches):
+                self.check_decoding(stretches)
+
+    def check_decoding(self, stretches):
         def step(first):
             size = f"n={1_000_000 + 5000 * first}+5000i"
             return f"launch add; launch attend {size}; launch spread {size} grid={200 + first}+1i"
 
         kernels = f"{ADD}; kernel attend {ADDING}; kernel spread {ADDING}"
-        for options, run in self.run_in_stretches(kernels, step, 40, 100).items():
+        for options, run in self.run_in_stretches(kernels, step, stretches, 100).items():
             with self.subTest(options):
                 self.assertLess(len(run.rows), 300)
                 self.assertGreaterEqual(share_with_counts(run.rows), 0.9)
                 self.assertLess(len(run.events("counted") + run.events("replayed")), 1200)
-                self.assertEqual(sum(row["launches"] for row in run.rows), 12000)
+                self.assertEqual(sum(row["launches"] for row in run.rows), 300 * stretches)
                 counted = [row for row in run.rows if is_complete(row) and row["time_ns"]]
                 elements = 250 * sum(row["total_time_ns"] for row in counted)
                 self.assertAlmostEqual(total(counted, "flops") / elements, 1, delta=0.05)
