@@ -26,12 +26,12 @@ from figures import NOT_MEASURED, Figure, figures
 from processes import Job, run_in_turn
 from workloads import SOURCE, WORKLOADS, Workload
 
-METHOD = """\
+METHOD = f"""\
 - A figure is the median over the rounds, with the least and the most in brackets. Runs alternate.
 - Seconds run from a process's start to its end; for PyTorch from the end of the import, which does
   not start CUDA. "Steady" is the median of the later half of the steps.
 - For "once counting is over", a bare process and roof's take single steps in turn, after the
-  workload's own. The figure is the median over 8 blocks of these steps, of the blocks' means.
+  workload's own. The figure is the median of the means of {turns.BLOCKS} blocks of these steps.
 - "Counted" is the share of GPU time with complete counts. The columns "FLOPs" and "DRAM bytes" are
   the errors of the run's totals: against the true counts for vector_add, and else against `every`.
   `every` has no counting budget here, and `time` times all launches.

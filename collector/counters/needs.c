@@ -9,9 +9,10 @@ enum {
     LAUNCHES_BEFORE_REFINING = 4,
     /* With this many launches and still no duration to match, it is counted itself. */
     LAUNCHES_OF_OWN_RIGHT = 10,
+    MANY_GROUPS = 16,
     SEVERAL_SIBLINGS = 2,
     MOST_SAMPLES = 16,
-    LAUNCHES_TO_SETTLE = 4096,
+    LAUNCHES_TO_SHOW_KERNELS = 4096,
     REFERENCE_SAMPLES = 4,
 };
 
@@ -25,13 +26,17 @@ enum {
 #define CLOSE_MATCH 0.03
 #define FAIR_MATCH 0.12
 
+bool needs_program_is_large(const struct scheduler *scheduler)
+{
+    return scheduler->grouping->group_count > MANY_GROUPS;
+}
+
 /* Until the first durations are in, every group of a small program counts as heavy. */
 double needs_share_of_time(const struct scheduler *scheduler, const struct group *group)
 {
-    const struct grouping *grouping = scheduler->grouping;
     if (group->durations.count)
-        return group->durations.sum_ns / grouping->timed_ns;
-    return grouping->group_count > MANY_GROUPS ? 0 : HEAVY_SHARE;
+        return group->durations.sum_ns / scheduler->grouping->timed_ns;
+    return needs_program_is_large(scheduler) ? 0 : HEAVY_SHARE;
 }
 
 static unsigned samples_for_traffic(const struct scheduler *scheduler, const struct group *group,
@@ -79,7 +84,7 @@ static unsigned warm_samples_wanted(const struct scheduler *scheduler, const str
         return samples_for_traffic(scheduler, group, share);
     /* A replay's arithmetic is exact, so it is replaced only while that takes no restart. */
     return state->quality == QUALITY_REPLAYED && share >= HEAVY_SHARE &&
-           (scheduler->grouping->group_count <= MANY_GROUPS || scheduler->pass == (int)pass);
+           (!needs_program_is_large(scheduler) || scheduler->pass == (int)pass);
 }
 
 bool needs_met_soon(const struct plan *plan, const struct group *group, uint64_t passes)
@@ -122,8 +127,8 @@ static bool may_borrow(const struct scheduler *scheduler, const struct group *gr
     if (scheduler->mode == ROOF_MODE_REPLAY)
         return false;
     return matching_is_plausible(group->function) ||
-           (scheduler->mode != ROOF_MODE_EVERY && scheduler->grouping->group_count > MANY_GROUPS &&
-            scheduler->now > scheduler->last_new_function + LAUNCHES_TO_SETTLE &&
+           (scheduler->mode != ROOF_MODE_EVERY && needs_program_is_large(scheduler) &&
+            scheduler->now > scheduler->last_new_function + LAUNCHES_TO_SHOW_KERNELS &&
             matching_is_allowed(group) && needs_share_of_time(scheduler, group) < VERY_HEAVY_SHARE);
 }
 

@@ -4,8 +4,8 @@
 
 #include "collector/counters/scheduler.h"
 
-/* A program with more groups than this is large: its counting has to be rationed. */
-#define MANY_GROUPS 16
+/* Whether the program has so many groups that its counting has to be rationed. */
+bool needs_program_is_large(const struct scheduler *scheduler);
 
 /* Looks at the group's durations afresh, and returns whether it wants any pass. */
 bool needs_review(const struct scheduler *scheduler, struct group *group);

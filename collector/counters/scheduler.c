@@ -164,8 +164,8 @@ static bool loop_is_known(const struct scheduler *scheduler, const struct group 
 static bool more_kernels_may_come(const struct scheduler *scheduler, const struct group *group)
 {
     uint64_t since = scheduler->last_new_function, quiet = scheduler->now - since;
-    return looping(scheduler) && scheduler->grouping->group_count > MANY_GROUPS &&
-           quiet < 2 * since && quiet < LONGEST_PATIENCE && !loop_is_known(scheduler, group, since);
+    return looping(scheduler) && needs_program_is_large(scheduler) && quiet < 2 * since &&
+           quiet < LONGEST_PATIENCE && !loop_is_known(scheduler, group, since);
 }
 
 /* Whether it is time to leave the current pass for `next`, which this group wants. */
@@ -234,7 +234,7 @@ static bool may_restart(const struct scheduler *scheduler, const struct group *g
     uint64_t passes = passes_like(scheduler, next);
     if (scheduler->mode == ROOF_MODE_REPLAY || !kernel_has(plan, group->function, passes))
         return true;
-    if (scheduler->grouping->group_count <= MANY_GROUPS)
+    if (!needs_program_is_large(scheduler))
         return is_wide(group) || !matching_is_plausible(group->function);
     bool lavish = scheduler->lavish || scheduler->mode == ROOF_MODE_EVERY;
     if (matching_covers(plan, group, passes))

@@ -28,6 +28,12 @@ void durations_add(struct durations *durations, double nanoseconds)
     sample[at] = value;
 }
 
+void durations_add_sample_of(struct durations *durations, const struct durations *other)
+{
+    for (size_t i = 0; i < sample_size(other); i++)
+        durations_add(durations, other->sample[i]);
+}
+
 double durations_median(const struct durations *durations)
 {
     const float *sorted = durations->sample;

@@ -14,6 +14,7 @@ struct durations {
 };
 
 void durations_add(struct durations *durations, double nanoseconds);
+void durations_add_sample_of(struct durations *durations, const struct durations *other);
 
 /* NaN if there are none. */
 double durations_median(const struct durations *durations);

@@ -32,8 +32,7 @@ static void add_cell(struct sum *sum, const struct estimate *estimate, const str
     sum->timed_launches += (double)cell->durations.count;
     sum->total_ns +=
         launches * (own->count ? own->sum_ns / (double)own->count : estimate->duration_ns);
-    for (size_t i = 0; i < cell->durations.count && i < DURATION_SAMPLE_SIZE; i++)
-        durations_add(&sum->durations, cell->durations.sample[i]);
+    durations_add_sample_of(&sum->durations, &cell->durations);
     for (int quantity = 0; quantity < QUANTITIES; quantity++)
         sum->values[quantity] += launches * estimate->values[quantity];
     sum->source = estimate->source > sum->source ? estimate->source : sum->source;
