@@ -128,34 +128,58 @@ static bool read_samples(struct window *window, size_t *believed)
     return true;
 }
 
-bool window_close(struct window *window)
+struct yield {
+    bool read;
+    size_t launches, ranges, believed;
+};
+
+static struct window_record *record_of(struct window *window)
 {
-    if (!window->recipe)
-        return true;
+    return &window->records[window->recipe->set.patches_code];
+}
+
+static struct yield close_and_read(struct window *window)
+{
     double start = clock_seconds();
-    size_t ranges = 0, believed = 0;
+    struct yield yield = {.launches = window->count};
     enter_profiler(window);
-    bool read = window->plan->backend->close(window->counters, &ranges) &&
-                (ranges != window->count || read_samples(window, &believed));
+    yield.read = window->plan->backend->close(window->counters, &yield.ranges) &&
+                 (yield.ranges != yield.launches || read_samples(window, &yield.believed));
     leave_profiler();
     log_detail(
         "closed passes %#llx after %.0f ms, in %.0f ms: %zu launches, %zu ranges, %zu believed",
         (unsigned long long)window->recipe->passes, 1e3 * (start - window->opened_at),
-        1e3 * (clock_seconds() - start), window->count, ranges, believed);
+        1e3 * (clock_seconds() - start), yield.launches, yield.ranges, yield.believed);
 
-    struct window_record *record = &window->records[window->recipe->set.patches_code];
-    if (read && window->count && (ranges == window->count || !ranges))
-        ++*(believed ? &record->believed : &record->empty);
-    /* Ranges are known only by their order, so one too many or too few spoils them all. */
-    if (read && ranges != window->count && window->count == 1)
+    record_of(window)->believed += yield.read && yield.believed;
+    if (yield.read && yield.launches == 1 && yield.ranges != 1)
         window_note_failure(window->samples[0].group);
-    window->good_in_a_row = ranges == window->count ? window->good_in_a_row + 1 : 0;
-    if (ranges != window->count)
-        window->limit = window->count / 4 + 1;
+    forget_samples(window);
+    return yield;
+}
+
+bool window_close(struct window *window)
+{
+    if (!window->recipe)
+        return true;
+    struct window_record *record = record_of(window);
+    struct yield yield = close_and_read(window);
+    /* Ranges are known only by their order, so one too many or too few spoils them all. */
+    bool in_order = yield.ranges == yield.launches;
+    record->empty += yield.read && yield.launches && !yield.believed && (in_order || !yield.ranges);
+    window->good_in_a_row = in_order ? window->good_in_a_row + 1 : 0;
+    if (!in_order)
+        window->limit = yield.launches / 4 + 1;
     else if (window->limit < MAX_WINDOW && window->good_in_a_row > GOOD_WINDOWS_TO_GROW)
         window->limit *= 2;
-    forget_samples(window);
-    return read;
+    return yield.read;
+}
+
+bool window_close_trial(struct window *window, bool *gave_counts)
+{
+    struct yield yield = window->recipe ? close_and_read(window) : (struct yield){.read = true};
+    *gave_counts = yield.read && yield.believed;
+    return yield.read;
 }
 
 void window_release(struct window *window)

@@ -54,6 +54,8 @@ bool window_full(const struct window *window);
 
 /* Reads the counts into the groups' tallies. */
 bool window_close(struct window *window);
+/* The same for a window whose launches, not the counters, are to blame if it gives nothing. */
+bool window_close_trial(struct window *window, bool *gave_counts);
 
 /* Drops an open window unread, and gives the counters back. */
 void window_release(struct window *window);

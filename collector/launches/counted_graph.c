@@ -74,19 +74,13 @@ static bool enter(struct counting *counting, const struct graph *graph, CUcontex
            counting_check(counting, window_begin(window));
 }
 
-/* Returns whether the ranges were as expected. If not, the graph is to blame, not the counters. */
+/* Returns whether the graph gave counts. */
 static bool leave(struct counting *counting, bool ended)
 {
-    struct window *window = &counting->window;
-    struct window_record before = window->records[0];
-    size_t limit = window->limit;
-    bool closed = ended && window_close(window),
-         believed = window->records[0].believed > before.believed;
-    window->records[0].empty = before.empty;
-    window->limit = limit;
-    counting_check(counting, closed);
+    bool gave_counts = false;
+    counting_check(counting, ended && window_close_trial(&counting->window, &gave_counts));
     counting_step_done(counting);
-    return believed;
+    return gave_counts;
 }
 
 static bool affordable(struct counting *counting, const struct graph *graph)
