@@ -238,7 +238,7 @@ void counting_finish(struct counting *counting)
 {
     if (!counting)
         return;
-    planner_wait(&counting->planner);
+    planner_finish(&counting->planner);
     if (!counting->device->grouping.groups || !counting_ready(counting))
         return;
     failure_take();

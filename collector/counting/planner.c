@@ -9,6 +9,7 @@
 #include "collector/base/thread.h"
 
 #define PATIENCE_SECONDS 5.0
+#define RETRY_SECONDS 0.5
 
 /* The session interface goes first: it changes passes ten times as fast, and works on CUPTI 12.8.
  */
@@ -125,16 +126,32 @@ void planner_start(struct planner *planner, int ordinal)
         planner->refusal = (struct roof_refusal){.call = "pthread_create"};
 }
 
-/* The thread needs the loader's lock, which a library's constructor holds while it launches. */
+static bool ends_within(struct planner *planner, double seconds)
+{
+    struct timespec deadline = clock_deadline(seconds);
+    if (planner->running)
+        planner->running = pthread_timedjoin_np(planner->thread, NULL, &deadline) != 0;
+    return !planner->running;
+}
+
+/*
+ * The thread needs the loader's lock, which a library's constructor holds while it launches.
+ * Nothing tells when that has returned, so the wait is tried again each time the launches have
+ * doubled.
+ */
 bool planner_wait(struct planner *planner)
 {
-    if (!planner->running)
+    uint64_t earlier = planner->waits++;
+    bool doubled = (planner->waits & earlier) == 0;
+    if (ends_within(planner, !earlier ? PATIENCE_SECONDS : doubled ? RETRY_SECONDS : 0))
         return true;
-    struct timespec deadline = clock_deadline(planner->late ? 0 : PATIENCE_SECONDS);
-    planner->running = planner->late = pthread_timedjoin_np(planner->thread, NULL, &deadline) != 0;
-    if (planner->late)
-        log_once("the counters are not set up after %g s, so launches are only timed until they "
-                 "are. They can't be while a library's constructor runs.",
-                 PATIENCE_SECONDS);
-    return !planner->running;
+    log_once("the counters are not set up after %g s, so launches are only timed until they are. "
+             "They can't be while a library's constructor runs.",
+             PATIENCE_SECONDS);
+    return false;
+}
+
+void planner_finish(struct planner *planner)
+{
+    ends_within(planner, PATIENCE_SECONDS);
 }

@@ -12,7 +12,8 @@ struct planner {
     char chip[32];
     size_t backends_tried;
     pthread_t thread;
-    bool running, late;
+    bool running;
+    uint64_t waits;
     struct plan *plan;
     void *counters;
     struct roof_refusal refusal; /* why there is no plan */
@@ -20,8 +21,11 @@ struct planner {
 
 void planner_start(struct planner *planner, int ordinal);
 
-/* Returns whether the thread has ended. It waits for that only once, and not for ever. */
+/* For a launch. Returns whether the thread has ended; it does not wait for ever. */
 bool planner_wait(struct planner *planner);
+
+/* Keeps the process from ending while the thread is inside CUPTI. */
+void planner_finish(struct planner *planner);
 
 /* Replaces the plan by one for the next back end. False if there is none, and then nothing changes.
  */

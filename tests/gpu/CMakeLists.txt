@@ -1,6 +1,12 @@
 roof_cuda_program(roof-gpu-cases SOURCES
     "${PROJECT_SOURCE_DIR}/kernels/common/program.c" cases/main.c cases/job.c cases/kernels.cu
     cases/work.c cases/ways.c cases/hazards.c cases/ranges.c cases/graphs.c cases/endings.c)
+target_link_options(roof-gpu-cases PRIVATE LINKER:--export-dynamic-symbol=run_in_constructor)
+
+add_library(loading MODULE ../loading.c)
+target_compile_options(loading PRIVATE -fno-sanitize=all)
+target_link_options(loading PRIVATE -fno-sanitize=all)
+add_dependencies(roof-gpu-cases loading)
 
 if(ROOF_CUPTI_LIBRARY)
     add_library(refusing_cupti MODULE refusing_cupti.c)

@@ -23,6 +23,12 @@ class Waiting(GpuTest):
         run = run_cases("wait-for-host", MANY, "wait_for_host")
         self.check_counted_or_excused(run, "host-waiter", {"waits", "host-memory"})
 
+    def test_for_the_loader_when_a_constructor_makes_the_first_launch(self):
+        run = run_cases("constructor", MANY, "sizes", CASE_WHILE_LOADING="plain")
+        self.check_status(run)
+        self.check_unharmed(run, "plain")
+        self.check_counted(run, "sizes")
+
 
 class LaunchedOnce(GpuTest):
     """Only a replay could complete these rows. Each has a process, so none shields another."""

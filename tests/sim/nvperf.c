@@ -1,6 +1,7 @@
 /* libnvperf_host.so. Each metric is its own raw counter. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <nvperf_cuda_host.h>
 #include <nvperf_host.h>
@@ -56,11 +57,17 @@ static NVPA_Status copy_image(const void *from, uint8_t *buffer, size_t room, si
         return pParams->structSize ? NVPA_STATUS_SUCCESS : NVPA_STATUS_INVALID_ARGUMENT;           \
     }
 
-FORMALITY(InitializeHost)
 FORMALITY(RawMetricsConfig_BeginPassGroup)
 FORMALITY(RawMetricsConfig_EndPassGroup)
 FORMALITY(RawMetricsConfig_GenerateConfigImage)
 FORMALITY(MetricsEvaluator_SetDeviceAttributes)
+
+NVPW(InitializeHost)
+{
+    MAY_FAIL();
+    usleep((useconds_t)(1e6 * knob_number("SIM_SETUP_SECONDS", 0)));
+    return pParams->structSize ? NVPA_STATUS_SUCCESS : NVPA_STATUS_INVALID_ARGUMENT;
+}
 
 NVPW(CUDA_MetricsEvaluator_CalculateScratchBufferSize)
 {

@@ -144,10 +144,11 @@ class Waiting(Case):
 
     def test_a_launch_in_a_constructor_does_not_wait_for_ever_for_the_plan(self):
         run = self.simulate(
-            f"loading; {ADD}; launch add; launch add; end; tick; repeat 40; launch add; end; show"
+            f"loading; {ADD}; launch add; launch add; end; repeat 20; launch add; end; show",
+            SIM_SETUP_SECONDS=0.1,
         )
-        self.assertEqual(run.stdout, "device 42\n")
-        self.assert_adds(run.row(), launches=42)
+        self.assertEqual(run.stdout, "device 22\n")
+        self.assert_adds(run.row(), launches=22)
         self.assertEqual(run.stderr.count("launches are only timed until"), 1)
 
     def test_an_autotuner_is_warned_of(self):

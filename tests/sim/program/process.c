@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tests/loading.h"
 #include "tests/sim/program/script.h"
 
 static void say(const struct statement *statement)
@@ -97,7 +98,7 @@ static void subscribe(const struct statement *statement)
 
 static const struct statement *constructor;
 
-void script_run_in_constructor(void)
+void run_in_constructor(void)
 {
     script_run(constructor);
 }

@@ -40,9 +40,6 @@ _Noreturn void script_fail(const char *problem, const char *subject);
 void check_result(CUresult result, const char *call);
 #define CHECK(call) check_result(call, #call)
 
-/* process.c: for libloading.so, which calls it while the loader holds its lock. */
-void script_run_in_constructor(void);
-
 /* gpu.c. These start CUDA on the first GPU if the script has named none. */
 CUcontext gpu_context(void);
 CUstream gpu_stream(const struct statement *statement);

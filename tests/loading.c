@@ -1,7 +1,7 @@
 /* A library whose constructor uses the GPU, as one with a static device vector does. */
-void script_run_in_constructor(void);
+#include "tests/loading.h"
 
 __attribute__((constructor)) static void on_load(void)
 {
-    script_run_in_constructor();
+    run_in_constructor();
 }

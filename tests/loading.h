@@ -1,0 +1,7 @@
+/* What libloading.so calls from its constructor. The program that opens it defines and exports it. */
+#ifndef ROOF_TESTS_LOADING_H
+#define ROOF_TESTS_LOADING_H
+
+__attribute__((visibility("default"))) void run_in_constructor(void);
+
+#endif
