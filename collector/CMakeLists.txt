@@ -37,7 +37,9 @@ add_library(roof_collector_parts STATIC
     launches/eager.c
     launches/functions.c
     launches/graph_calls.c
+    launches/graph_order.c
     launches/graphs.c
+    launches/losses.c
     launches/sampling.c
     launches/stretch.c
     launches/timing.c

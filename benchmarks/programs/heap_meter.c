@@ -116,9 +116,6 @@ static int find_images(struct dl_phdr_info *object, size_t size, void *unused)
 __attribute__((constructor)) static void start(void)
 {
     dl_iterate_phdr(find_images, NULL);
-    /* Touched only bit by bit, the table would pass for growth of the process. */
-    for (size_t i = 0; roof.size && i < sizeof charged / sizeof *charged; i++)
-        atomic_store(&charged[i][0], NULL);
 }
 
 __attribute__((destructor)) static void finish(void)

@@ -43,7 +43,8 @@ const char *libraries_load_driver(void)
         "cuKernelGetFunction",
         "cuFuncGetAttribute",
         "cuGraphGetNodes",
-
+        "cuGraphGetRootNodes",
+        "cuGraphNodeGetDependentNodes",
         "cuGraphNodeGetType",
         "cuGraphKernelNodeGetParams_v2",
         "cuGraphChildGraphNodeGetGraph",

@@ -40,7 +40,8 @@ extern struct driver_functions {
     CUresult (*cuKernelGetFunction)(CUfunction *, CUkernel);
     CUresult (*cuFuncGetAttribute)(int *, CUfunction_attribute, CUfunction);
     CUresult (*cuGraphGetNodes)(CUgraph, CUgraphNode *, size_t *);
-
+    CUresult (*cuGraphGetRootNodes)(CUgraph, CUgraphNode *, size_t *);
+    CUresult (*cuGraphNodeGetDependentNodes)(CUgraphNode, CUgraphNode *, size_t *);
     CUresult (*cuGraphNodeGetType)(CUgraphNode, CUgraphNodeType *);
     CUresult (*cuGraphKernelNodeGetParams_v2)(CUgraphNode, CUDA_KERNEL_NODE_PARAMS *);
     CUresult (*cuGraphChildGraphNodeGetGraph)(CUgraphNode, CUgraph *);

@@ -153,7 +153,9 @@ enum counted counted_launch_begin(struct counting *counting, const struct launch
         counting->spent += clock_seconds() - counting->step_started_at;
         return NOT_COUNTED;
     }
-    return counting->window.recipe->set.patches_code ? COUNTED_SLOWLY : COUNTED_AT_SPEED;
+    const struct window *window = &counting->window;
+    return window->recipe->set.patches_code || window->style == WINDOW_REPLAY ? COUNTED_SLOWLY
+                                                                              : COUNTED_AT_SPEED;
 }
 
 /* Beginning a pass fills L2 with dirty lines, and the next kernels pay for their writing. */

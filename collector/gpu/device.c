@@ -103,10 +103,10 @@ void device_forget_context(CUcontext context)
     free(found);
 }
 
-void device_wait_for_others(CUcontext own)
+void device_wait_for_all(void)
 {
-    for (const struct context *other = contexts; other; other = other->next) {
-        if (other->handle != own && driver.cuCtxPushCurrent_v2(other->handle) == CUDA_SUCCESS) {
+    for (const struct context *context = contexts; context; context = context->next) {
+        if (driver.cuCtxPushCurrent_v2(context->handle) == CUDA_SUCCESS) {
             driver.cuCtxSynchronize();
             driver.cuCtxPopCurrent_v2(&(CUcontext){0});
         }

@@ -49,8 +49,8 @@ struct device *device_of_context(CUcontext context);
 void device_forget_context(CUcontext context);
 bool device_any_context(void);
 
-/* Waits for the work of every other context. None of it may be waiting for a later launch. */
-void device_wait_for_others(CUcontext own);
+/* Waits for the work of every context. None of it may be waiting for a later launch. */
+void device_wait_for_all(void);
 
 /* Widens the run's span on this device to now, or to a time. */
 void device_mark_now(struct device *device);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "collector/base/clock.h"
+#include "collector/base/log.h"
 #include "collector/base/thread.h"
 
 enum {
@@ -28,6 +29,11 @@ struct buffer {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *oldest, **end_of_queue = &oldest;
 static atomic_size_t dropped;
+
+static struct traced {
+    enum tracing kernels;
+    bool copies;
+} current, suspended;
 
 static size_t next_size(void)
 {
@@ -89,25 +95,41 @@ bool activity_trace_kernels(enum tracing wanted)
         [TRACING_CONCURRENT] = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
         [TRACING_SERIAL] = CUPTI_ACTIVITY_KIND_KERNEL,
     };
-    static enum tracing current;
-    if (current && !CALL(cupti, cuptiActivityDisable, kinds[current]))
+    if (wanted == current.kernels)
+        return true;
+    if (current.kernels && !CALL(cupti, cuptiActivityDisable, kinds[current.kernels]))
         return false;
     if (wanted && !CALL(cupti, cuptiActivityEnable, kinds[wanted])) {
-        if (current)
-            cupti.cuptiActivityEnable(kinds[current]);
+        if (current.kernels)
+            cupti.cuptiActivityEnable(kinds[current.kernels]);
         return false;
     }
-    current = wanted;
+    current.kernels = wanted;
     return true;
 }
 
 bool activity_trace_copies(bool on)
 {
-    static bool current;
-    if (on != current && (on ? CALL(cupti, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMCPY)
-                             : CALL(cupti, cuptiActivityDisable, CUPTI_ACTIVITY_KIND_MEMCPY)))
-        current = on;
-    return current == on;
+    if (on != current.copies &&
+        (on ? CALL(cupti, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_MEMCPY)
+            : CALL(cupti, cuptiActivityDisable, CUPTI_ACTIVITY_KIND_MEMCPY)))
+        current.copies = on;
+    return current.copies == on;
+}
+
+void activity_suspend(void)
+{
+    suspended = current;
+    activity_trace_kernels(TRACING_OFF);
+    activity_trace_copies(false);
+    failure_take();
+}
+
+void activity_resume(void)
+{
+    if (!activity_trace_kernels(suspended.kernels))
+        log_once("CUPTI would not go on with its records, so later launches have no times");
+    activity_trace_copies(suspended.copies);
 }
 
 bool activity_flush(bool forced)

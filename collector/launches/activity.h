@@ -14,8 +14,15 @@ enum tracing {
 bool activity_start(void);
 /* Under the collector's lock. */
 bool activity_trace_kernels(enum tracing wanted);
-
 bool activity_trace_copies(bool on);
+
+/*
+ * Around a launch under kernel replay, with the collector's lock held throughout. Its record would
+ * never complete, and CUPTI would reuse no later buffer on the device: memory would grow with each
+ * record, and after 25 million of them all times would be lost.
+ */
+void activity_suspend(void);
+void activity_resume(void);
 
 /* Asks CUPTI for its buffers. Forced, it also takes those with kernels that still run. False if
  * CUPTI fails, which leaves the call for failure_take(). */

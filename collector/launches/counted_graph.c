@@ -3,6 +3,7 @@
 #include "collector/base/clock.h"
 #include "collector/code/traits.h"
 #include "collector/counters/matching.h"
+#include "collector/launches/activity.h"
 #include "collector/launches/timing.h"
 #include "collector/safety/calls.h"
 #include "collector/safety/waiting.h"
@@ -111,39 +112,57 @@ void counted_graph_prepared(struct graph *graph)
     graph->countable = true;
 }
 
-bool counted_graph_begin(struct graph *graph, struct queue queue)
+static bool prepare_tallies(const struct graph *graph, const struct plan *plan)
+{
+    for (size_t i = 0; i < graph->node_count; i++) {
+        if (!tally_prepare(plan, graphs_latest_group(&graph->nodes[i])))
+            return false;
+    }
+    return true;
+}
+
+enum graph_launch counted_graph_begin(struct graph *graph, struct queue queue)
 {
     struct counting *counting = graph->device->counting;
     graph->launches++;
     if (!graph->countable || !counting_ready(counting))
-        return false;
+        return GRAPH_LEFT_ALONE;
     uint64_t missing = is_safe_to_count(graph) ? passes_missing(graph, counting->plan) : 0;
     graph->countable = missing && affordable(counting, graph);
-    if (!graph->countable || captures_any() || !waiting_clear_soon(queue, true) || !calls_drain() ||
-        !counting_take_turn(counting))
-        return false;
-    for (size_t i = 0; i < graph->node_count; i++) {
-        if (!tally_prepare(counting->plan, graphs_latest_group(&graph->nodes[i])))
-            return false;
-    }
-    if (!enter(counting, graph, queue.context, missing))
-        return false;
+    if (!graph->countable || captures_any() || !waiting_clear_soon(queue, true) || !calls_drain())
+        return GRAPH_LEFT_ALONE;
+    if (!graph->order_known)
+        counting_pause(counting);
+    else if (counting_take_turn(counting) && prepare_tallies(graph, counting->plan) &&
+             enter(counting, graph, queue.context, missing))
+        activity_suspend();
+    else
+        return GRAPH_LEFT_ALONE;
     watchdog_arm(graphs_latest_group(&graph->nodes[0])->function);
-    return true;
+    return graph->order_known ? GRAPH_COUNTED : GRAPH_REHEARSED;
 }
 
-/* The nodes ran one at a time, in an order that only their records tell. */
-void counted_graph_end(struct graph *graph, uint32_t correlation, bool launched)
+void counted_graph_rehearsed(struct graph *graph, uint32_t correlation, bool launched)
+{
+    struct node_run runs[MAX_WINDOW];
+    if (launched)
+        graph->countable =
+            graph_order_learn(graph, runs, timing_runs_of(correlation, runs, graph->node_count));
+    watchdog_disarm();
+}
+
+void counted_graph_end(struct graph *graph, struct range *range, bool launched)
 {
     struct counting *counting = graph->device->counting;
     bool ended = window_end(&counting->window);
-    struct group *order[MAX_WINDOW];
-    size_t count =
-        launched ? timing_order_of(counting->window.context, correlation, order, graph->node_count)
-                 : 0;
-    for (size_t i = 0; i < count && order[i] && order[i]->tally; i++)
-        window_expect(&counting->window, order[i],
+    struct group *groups[MAX_WINDOW] = {0};
+    graph_order_groups(graph, groups);
+    for (size_t i = 0; launched && i < graph->node_count; i++) {
+        timing_add_node(graph->device, groups[i], range);
+        window_expect(&counting->window, groups[i],
                       graph->launches > 1 ? QUALITY_WARM : QUALITY_FIRST_LAUNCH);
+    }
     graph->countable = leave(counting, ended);
+    activity_resume();
     watchdog_disarm();
 }

@@ -1,12 +1,13 @@
 /*
  * Hardware passes on the nodes of a graph. CUPTI gives each node a range only if counting was on
  * while the graph was instantiated, and passes that patch code give nothing for nodes.
- * All of this is under the collector's lock, which is kept from a true result to its end call.
+ * All of this is under the collector's lock, which is kept until the call that ends a step.
  */
 #ifndef ROOF_COLLECTOR_COUNTED_GRAPH_H
 #define ROOF_COLLECTOR_COUNTED_GRAPH_H
 
 #include "collector/counting/counting.h"
+#include "collector/groups/ranges.h"
 #include "collector/launches/graphs.h"
 
 bool counted_graph_may_wait(const struct graph *graph);
@@ -15,8 +16,15 @@ bool counted_graph_may_wait(const struct graph *graph);
 bool counted_graph_prepare(struct graph *graph, CUcontext context);
 void counted_graph_prepared(struct graph *graph);
 
-/* Around a launch. */
-bool counted_graph_begin(struct graph *graph, struct queue queue);
-void counted_graph_end(struct graph *graph, uint32_t correlation, bool launched);
+enum graph_launch {
+    GRAPH_LEFT_ALONE,
+    GRAPH_REHEARSED, /* It is waited for, since its records tell the order of the nodes. */
+    GRAPH_COUNTED,   /* It has no records. */
+};
+
+/* Before a launch, and after one that is not left alone. */
+enum graph_launch counted_graph_begin(struct graph *graph, struct queue queue);
+void counted_graph_rehearsed(struct graph *graph, uint32_t correlation, bool launched);
+void counted_graph_end(struct graph *graph, struct range *range, bool launched);
 
 #endif

@@ -5,6 +5,7 @@
 #include "collector/base/thread.h"
 #include "collector/counting/counted_launch.h"
 #include "collector/counting/refusal.h"
+#include "collector/launches/activity.h"
 #include "collector/launches/functions.h"
 #include "collector/launches/sampling.h"
 #include "collector/launches/stretch.h"
@@ -46,9 +47,11 @@ static void record(const struct launch *launch, uint32_t correlation, struct pos
     call.cell->launches++;
     counting_prepare(device);
     call.counted = counted_launch_begin(device->counting, launch, call.cell->group);
-    if (call.counted == COUNTED_AT_SPEED)
+    if (call.counted == COUNTED_SLOWLY)
+        activity_suspend();
+    else if (call.counted == COUNTED_AT_SPEED)
         timing_expect_counted(correlation, call.cell);
-    else if (!call.counted && sampling_times(device, call.cell, launch))
+    else if (sampling_times(device, call.cell, launch))
         timing_expect(correlation, call.cell);
 }
 
@@ -100,8 +103,10 @@ void eager_exit(bool launched)
         counted_launch_end(call.device->counting, call.cell->group, launched);
     else
         calls_leave();
-    if (launched && call.counted == COUNTED_SLOWLY)
-        timing_after_replay(call.queue.context);
+    if (call.counted == COUNTED_SLOWLY) {
+        activity_resume();
+        timing_catch_up();
+    }
     if (launched && call.watched)
         waiting_watch(call.queue, call.function);
     if (!launched && call.cell)

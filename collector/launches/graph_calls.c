@@ -2,6 +2,7 @@
 
 #include "collector/base/thread.h"
 #include "collector/launches/counted_graph.h"
+#include "collector/launches/losses.h"
 #include "collector/launches/sampling.h"
 #include "collector/launches/stretch.h"
 #include "collector/launches/timing.h"
@@ -11,8 +12,10 @@
 static _Thread_local struct call {
     struct graph *graph;
     struct queue queue;
+    struct range *range;
     uint32_t correlation;
-    bool followed, counted, watched;
+    enum graph_launch treatment;
+    bool prepared, followed, watched, owes_records;
 } call;
 
 void instantiation_enter(CUcontext context, CUgraph source)
@@ -20,8 +23,8 @@ void instantiation_enter(CUcontext context, CUgraph source)
     pthread_mutex_lock(&collector_lock);
     sampling_stop(); /* A graph's launches are counted by their records. */
     call = (struct call){.graph = graphs_describe(context, source)};
-    call.counted = call.graph && counted_graph_prepare(call.graph, context);
-    if (call.counted)
+    call.prepared = call.graph && counted_graph_prepare(call.graph, context);
+    if (call.prepared)
         return;
     calls_enter();
     pthread_mutex_unlock(&collector_lock);
@@ -35,7 +38,7 @@ void instantiation_note_clone(CUgraphNode original, CUgraphNode clone)
 
 void instantiation_exit(CUgraphExec executable)
 {
-    if (call.counted) {
+    if (call.prepared) {
         counted_graph_prepared(call.graph);
     } else {
         calls_leave();
@@ -50,8 +53,8 @@ void instantiation_exit(CUgraphExec executable)
 void graph_launch_enter(CUgraphExec executable, struct queue queue, uint32_t correlation)
 {
     struct position position = ranges_position();
-    bool collected = stretch_includes_now();
-    call = (struct call){.queue = queue, .correlation = correlation};
+    bool collected = stretch_includes_now(), selected = collected && position.selected;
+    call = (struct call){.queue = queue, .range = position.range, .correlation = correlation};
     if (captures_include(queue))
         return;
     pthread_mutex_lock(&collector_lock);
@@ -62,13 +65,15 @@ void graph_launch_enter(CUgraphExec executable, struct queue queue, uint32_t cor
     struct device *device = device_of_context(queue.context);
     if (device && collected && device->launches++ == 0)
         device_mark_now(device);
-    if (collected && position.selected)
+    if (call.graph && selected)
+        call.treatment = counted_graph_begin(call.graph, queue);
+    if (selected && call.treatment != GRAPH_COUNTED)
         timing_expect_several(correlation, position.range);
-    else if (collected)
+    else if (collected && !selected)
         timing_expect_unselected(correlation);
-    call.counted =
-        call.graph && collected && position.selected && counted_graph_begin(call.graph, queue);
-    if (call.counted)
+    call.owes_records =
+        selected && call.graph && call.graph->node_count && call.treatment != GRAPH_COUNTED;
+    if (call.treatment != GRAPH_LEFT_ALONE)
         return;
     if (device)
         counting_pause(device->counting);
@@ -80,8 +85,13 @@ void graph_launch_enter(CUgraphExec executable, struct queue queue, uint32_t cor
 
 void graph_launch_exit(bool launched)
 {
-    if (call.counted) {
-        counted_graph_end(call.graph, call.correlation, launched);
+    if (launched && call.owes_records)
+        losses_note_graph_launch();
+    if (call.treatment == GRAPH_COUNTED) {
+        counted_graph_end(call.graph, call.range, launched);
+        pthread_mutex_unlock(&collector_lock);
+    } else if (call.treatment == GRAPH_REHEARSED) {
+        counted_graph_rehearsed(call.graph, call.correlation, launched);
         pthread_mutex_unlock(&collector_lock);
     } else if (call.followed && call.watched && launched) {
         pthread_mutex_lock(&collector_lock);

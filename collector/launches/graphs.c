@@ -4,6 +4,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/launches/functions.h"
+#include "collector/launches/graph_order.h"
 
 /* A destroyed graph's records may still be on their way. */
 #define RETIREMENT_SECONDS 5.0
@@ -76,8 +77,8 @@ static void set_work(struct node *node, struct group *group, uint32_t since)
 static void add_kernel(struct graph *graph, CUcontext context, CUgraphNode handle, bool in_child)
 {
     CUDA_KERNEL_NODE_PARAMS parameters = {0};
-    struct node *node = &graph->nodes[graph->node_count++];
-    *node = (struct node){.id = id_of(handle)};
+    struct node *node = &graph->nodes[graph->node_count];
+    *node = (struct node){.id = id_of(handle), .rank = graph->node_count++, .in_child = in_child};
     if (driver.cuGraphKernelNodeGetParams_v2(handle, &parameters) == CUDA_SUCCESS)
         set_work(node, group_of(graph->device, context, &parameters), 0);
     if (in_child && graphs_latest_group(node))
@@ -110,6 +111,7 @@ static void add_nodes(struct graph *graph, CUcontext context, CUgraph source, in
     size_t count = 0;
     CUgraphNode *handles = nesting < MAX_NESTING ? list_nodes(source, &count) : NULL;
     graph->has_opaque_nodes |= !handles;
+    graph->order_known &= handles && graph_order_sort_chain(source, handles, count);
     for (size_t i = 0; handles && i < count; i++) {
         CUgraphNodeType type = CU_GRAPH_NODE_TYPE_HOST;
         CUgraph child;
@@ -140,7 +142,7 @@ struct graph *graphs_describe(CUcontext context, CUgraph source)
     struct device *device = device_of_context(context);
     struct graph *graph = device && source ? malloc(sizeof *graph) : NULL;
     if (graph) {
-        *graph = (struct graph){.device = device};
+        *graph = (struct graph){.device = device, .order_known = true};
         add_nodes(graph, context, source, 0);
     }
     return graph;
@@ -238,6 +240,13 @@ void graphs_update_node(CUgraphExec executable, CUcontext context, CUgraphNode h
     struct node *node = graph ? find_node(graph, id_of(handle)) : NULL;
     if (node)
         set_work(node, group, correlation);
+}
+
+void graphs_note_switching(CUgraphExec executable)
+{
+    struct graph *graph = graphs_find(executable);
+    if (graph)
+        graph->countable = false;
 }
 
 struct group *graphs_latest_group(const struct node *node)

@@ -8,6 +8,8 @@
 struct node {
     uint64_t id, clone_id;  /* in the graph that was instantiated, and in the executable one */
     struct node_work *work; /* the latest first */
+    size_t rank;            /* see graph_order.h */
+    bool in_child;
 };
 
 struct graph {
@@ -16,7 +18,7 @@ struct graph {
     size_t node_count;
 
     bool has_opaque_nodes; /* such as host functions, which may wait */
-    bool countable;
+    bool countable, order_known;
     uint64_t launches;
     struct graph *next_retired;
     double retired_at;
@@ -37,6 +39,8 @@ void graphs_remove(CUgraphExec executable);
 void graphs_update(CUgraphExec executable, CUcontext context, CUgraph source, uint32_t correlation);
 void graphs_update_node(CUgraphExec executable, CUcontext context, CUgraphNode handle,
                         const CUDA_KERNEL_NODE_PARAMS *parameters, uint32_t correlation);
+/* Once the program turns nodes on and off, only the records tell which of them ran. */
+void graphs_note_switching(CUgraphExec executable);
 
 /* NULL where the kernel is not known. */
 struct group *graphs_latest_group(const struct node *node);

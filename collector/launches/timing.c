@@ -6,6 +6,7 @@
 #include "collector/launches/activity.h"
 #include "collector/launches/functions.h"
 #include "collector/launches/graphs.h"
+#include "collector/launches/losses.h"
 #include "collector/launches/stretch.h"
 
 /* Later releases only append to these records. Every header from 12.0 to 13 declares them. */
@@ -31,7 +32,7 @@ static uint64_t records;
 
 static struct order {
     uint32_t correlation;
-    struct group **groups;
+    struct node_run *runs;
     size_t count, capacity;
 } order;
 
@@ -133,23 +134,36 @@ static struct group *group_of_record(struct device *device, const kernel_record 
     return group ? group : grouping_find(&device->grouping, function, &geometry, &none);
 }
 
-static struct cell *cell_of_record(struct device *device, const kernel_record *record,
-                                   struct range *range)
+static struct cell *add_launch(struct device *device, struct group *group, struct range *range,
+                               bool in_graph)
 {
-    struct group *group = group_of_record(device, record);
-    if (record->correlationId == order.correlation && order.count < order.capacity)
-        order.groups[order.count++] = group;
     struct cell *cell = group && group->function->selected
                             ? grouping_cell(&device->grouping, group, range, ranges_overflow())
                             : NULL;
     if (cell) {
-        group->in_graph |= record->graphNodeId != 0;
+        group->in_graph |= in_graph;
         if (!group->in_graph && !group->launches)
             group->obstacle = OBSTACLE_UNCOUNTABLE;
         cell->launches++;
         cell->timings_asked++;
     }
     return cell;
+}
+
+void timing_add_node(struct device *device, struct group *group, struct range *range)
+{
+    add_launch(device, group, range, true);
+}
+
+static struct cell *cell_of_record(struct device *device, const kernel_record *record,
+                                   struct range *range)
+{
+    struct group *group = group_of_record(device, record);
+    if (record->correlationId == order.correlation && order.count < order.capacity)
+        order.runs[order.count++] = (struct node_run){record->graphNodeId, group};
+    if (record->graphNodeId)
+        losses_note_graph_record(record->correlationId);
+    return add_launch(device, group, range, record->graphNodeId != 0);
 }
 
 static void take_kernel(const kernel_record *record)
@@ -168,8 +182,10 @@ static void take_kernel(const kernel_record *record)
         cell = cell_of_record(device, record, (struct range *)(entry - expectation));
     else if (!record->graphNodeId)
         map_remove(generation, key);
-    if (!record->start || record->end <= record->start)
+    if (!record->start || record->end <= record->start) {
+        losses_note_record_without_times();
         return;
+    }
     double duration = (double)(record->end - record->start);
     if (expectation == EXPECT_COUNTED) {
         cell->group->counted_ns = duration;
@@ -210,19 +226,18 @@ bool timing_collect(double patience)
     return true;
 }
 
-void timing_after_replay(CUcontext context)
+void timing_catch_up(void)
 {
-    device_wait_for_others(context);
-    activity_flush(true);
+    activity_flush(false);
     while (activity_read_buffer(take_record))
         continue;
 }
 
-size_t timing_order_of(CUcontext context, uint32_t correlation, struct group **groups,
-                       size_t capacity)
+size_t timing_runs_of(uint32_t correlation, struct node_run *runs, size_t capacity)
 {
-    order = (struct order){correlation, groups, 0, capacity};
-    timing_after_replay(context);
+    order = (struct order){correlation, runs, 0, capacity};
+    device_wait_for_all();
+    timing_catch_up();
     size_t count = order.count;
     order = (struct order){0};
     return count;

@@ -4,6 +4,7 @@
 
 #include "collector/gpu/device.h"
 #include "collector/groups/ranges.h"
+#include "collector/launches/graph_order.h"
 
 /* A record of any other call is not the program's, or not worth having. */
 void timing_expect(uint32_t correlation, struct cell *cell);
@@ -13,19 +14,17 @@ void timing_expect_counted(uint32_t correlation, struct cell *cell);
 void timing_expect_unselected(uint32_t correlation);
 /* Any number of kernels, such as a graph's, whose launches are counted as their records come. */
 void timing_expect_several(uint32_t correlation, struct range *range);
+/* One launch of a node, for which no record will come. */
+void timing_add_node(struct device *device, struct group *group, struct range *range);
 
 /* Takes in the buffers that CUPTI has returned. It takes the lock itself, one buffer at a time. */
 bool timing_collect(double patience);
 
-/*
- * The record of a kernel under replay never completes, and holds back all others in its buffer. A
- * forced flush frees them, and loses none now that the launch has left its own context idle.
- */
-void timing_after_replay(CUcontext context);
+/* Takes in the records that are complete, so that the scheduler knows their durations now. */
+void timing_catch_up(void);
 
-/* The groups of a graph launch that has ended, as its nodes ran. Returns how many there are. */
-size_t timing_order_of(CUcontext context, uint32_t correlation, struct group **groups,
-                       size_t capacity);
+/* Waits for all work, and lists the kernels of one graph launch. Returns how many there are. */
+size_t timing_runs_of(uint32_t correlation, struct node_run *runs, size_t capacity);
 
 /* How many of the expected records have come. */
 uint64_t timing_records(void);

@@ -10,6 +10,7 @@
 #include "collector/counting/refusal.h"
 #include "collector/gpu/clocks.h"
 #include "collector/launches/activity.h"
+#include "collector/launches/losses.h"
 #include "collector/launches/timing.h"
 #include "collector/output/file.h"
 #include "collector/output/summary.h"
@@ -158,6 +159,8 @@ void monitor_finish(void)
     }
     pthread_mutex_unlock(&collector_lock);
     for_each_counting(counting_finish, EXIT_PATIENCE_SECONDS);
+    timing_collect(EXIT_PATIENCE_SECONDS);
+    losses_note_ending();
     failure_take();
     bool flushed = activity_flush(true);
     struct roof_refusal refusal = planner_refusal_of_failure();
@@ -165,10 +168,7 @@ void monitor_finish(void)
     if (!flushed && !timing_records())
         refusal_report(refusal);
     sample_clocks(true);
-    if (activity_dropped())
-        log_message("CUPTI dropped %zu activity records: those launches have no time of their own, "
-                    "and any in graphs are not counted",
-                    activity_dropped());
+    losses_report();
     if (!settings.options.quiet)
         autotuning_warn();
     write_rows(true);

@@ -103,6 +103,12 @@ static void exit_other_node_update(const struct call_site *site, bool succeeded)
                                      site->data->correlationId));
 }
 
+static void enter_node_switch(const struct call_site *site)
+{
+    WITH_LOCK(graphs_note_switching(
+        ((const cuGraphNodeSetEnabled_params *)site->parameters)->hGraphExec));
+}
+
 static void enter_graph_destruction(const struct call_site *site)
 {
     WITH_LOCK(graphs_remove(((const cuGraphExecDestroy_params *)site->parameters)->hGraphExec));
@@ -157,6 +163,7 @@ const struct driver_call work_calls[] = {
     PLAIN(cuGraphExecKernelNodeSetParams_v2, NULL, exit_node_update),
     PLAIN(cuGraphExecKernelNodeSetParams, NULL, exit_other_node_update),
     {GRAPH_EXEC_NODE_SET_PARAMS, 0, NULL, exit_other_node_update, NO_STREAM, false},
+    PLAIN(cuGraphNodeSetEnabled, enter_node_switch, NULL),
     PLAIN(cuGraphExecDestroy, enter_graph_destruction, NULL),
     {ID(cuStreamBeginCapture), ID(cuStreamBeginCapture_ptsz), enter_capture, exit_capture,
      NO_STREAM, false},

@@ -2,7 +2,7 @@
 
 import harness
 from harness import BUILD
-from support import GpuTest, Run, counts, run_cases, show
+from support import GpuTest, Run, counts, run_cases, show, words
 
 
 class Graphs(GpuTest):
@@ -50,6 +50,19 @@ class Graphs(GpuTest):
             self.check(row["launches"] == "10", "10 launches", run, [row])
             read = counts.number(row, "dram_read_bytes")
             self.check_close("bytes read", read, 4 * mebi_values << 20, 15, run, [row])
+
+    def test_a_chain_is_counted_at_its_only_launch(self):
+        run = run_cases("chain-once", 1, "built_graph")
+        rows = self.check_unharmed(run, "built-cold")
+        self.check(all(row["dram_bytes"] for row in rows), "the DRAM bytes of a node", run, rows)
+
+    def test_two_million_records_after_counting_take_no_more_device_memory(self):
+        """CUPTI needs 3.2 MB for 100,000 records, and the first three such buffers are there."""
+        run = run_cases("long-run", 100000, "long_run")
+        rows = self.check_unharmed(run, "long-run")
+        self.check(all(row["dram_bytes"] for row in rows), "the DRAM bytes of a node", run, rows)
+        growth = float(words(run.stdout)["device_growth_mb"])
+        self.check_figure(growth < 10, f"growth: {growth} MB, target under 10", run)
 
     def test_the_example(self):
         run = Run("example", BUILD / "examples" / "graph").finish()

@@ -9,6 +9,13 @@ REPLAYS = "instantiate; destroy-graph; repeat 50; launch-graph stream=1; end; sh
 
 
 class Graphs(Case):
+    def assert_each_has_its_own(self, rows, launches):
+        """Of three additions, whose grids are their sizes."""
+        self.assertEqual(len(rows), 3)
+        for size, row in zip((3, 2, 1), rows):
+            self.assert_cells(row, grid=f"{size}x1x1", launches=launches)
+            self.assert_cells(row, dram_bytes=12 * size * N, time_ns=40000 * size)
+
     def test_nodes_take_their_counts_from_eager_launches(self):
         script = f"{KERNELS}; repeat 30; {STEP}; end; capture stream=1; {STEP}; end; {REPLAYS}"
 
@@ -44,6 +51,41 @@ class Graphs(Case):
                 self.assertLessEqual({"graph", "partial"}, small["flags"])
 
         self.each(check)
+
+    def test_a_chain_is_counted_at_its_only_launch(self):
+        run = self.simulate(
+            f"""{ADD}; new-graph; node add grid=2 n={2 * N}; node add grid=3 n={3 * N}; nest
+            node add grid=1; instantiate; launch-graph"""
+        )
+        self.assert_each_has_its_own(run.rows, launches=1)
+
+    def test_branches_are_counted_in_the_order_that_the_first_launch_shows(self):
+        making = f"""{ADD}; new-graph; node add grid=2 n={2 * N}; nest
+            node add grid=3 n={3 * N} after=none; node add grid=1 after=none
+            instantiate; launch-graph"""
+
+        def check(**options):
+            rows = self.simulate(f"{making}; launch-graph", **options).rows
+            self.assert_each_has_its_own(rows, launches=2)
+
+        self.each(check)
+        self.assertEqual(column(self.simulate(making).rows, "dram_bytes"), [""] * 3)
+
+    def test_the_order_of_equal_branches_survives_an_update(self):
+        rows = self.simulate(
+            f"""{ADD}; new-graph; node add; node add after=none; instantiate; launch-graph
+            update-node add n={3 * N}; launch-graph"""
+        ).rows
+        counted = {row["launches"]: row["dram_bytes"] for row in rows}
+        self.assertEqual(counted, {3: 12 * N, 1: 36 * N})
+
+    def test_a_disabled_node_is_not_taken_to_have_run(self):
+        run = self.simulate(
+            f"""{KERNELS}; new-graph; node add; node mma; instantiate; disable-node
+            repeat 5; launch-graph; end; show"""
+        )
+        self.assertEqual(run.stdout, "device 5\n")
+        self.assert_timed_only(run.row(), launches=5, time_ns=40000)
 
     def test_every_node_is_timed(self):
         for call in ("cuGraphLaunch", "cuGraphLaunch_ptsz"):

@@ -46,6 +46,19 @@ class Load(Case):
         self.assertGreater(timed(1000, 100), 99900)
         self.assertLess(timed(100, 1000), 30000)
 
+    def test_counting_leaves_room_on_the_device_for_all_later_records(self):
+        script = f"""{ADD}; kernel node {ADDING}; repeat 300; launch add; end
+            new-graph; node node; instantiate; repeat 300; launch-graph; end"""
+
+        def check(**options):
+            run = self.simulate(script, SIM_POOL=50, **options)
+            self.assert_adds(run.row("add"), launches=300)
+            self.assertGreater(run.row("add")["timed_launches"], 280)
+            self.assert_cells(run.row("node"), launches=300, timed_launches=299, dram_bytes=12 * N)
+            self.assertNotIn("CUPTI", run.stderr)
+
+        self.each(check, ["auto", "rotate", "replay"])
+
     def test_every_launch_is_timed_on_request(self):
         script = f"{ADD}; repeat 40000; launch add; end"
         row = self.simulate(script, ROOF_TIME_ALL=1, ROOF_MODE="replay").row()

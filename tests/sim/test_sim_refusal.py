@@ -25,7 +25,9 @@ from simulation import (
 DENIED, BUSY, UNKNOWN = 35, 26, 999
 LOOP = f"{ADD}; repeat 30; launch add; end; show"
 # roof can do without these, or only tidies up with them.
-DISPENSABLE = re.compile("DeviceSupported|Destroy|Deinitialize|GetTimestamp|NumDropped|^nvml")
+DISPENSABLE = re.compile(
+    "DeviceSupported|Destroy|Deinitialize|GetTimestamp|NumDropped|ActivityDisable|^nvml"
+)
 # An error from these means that the chip lacks the metric.
 LOOKS_UP_NAMES = re.compile("ConvertMetricName|HostConfigAddMetrics")
 # Without these there are no times either.
@@ -248,6 +250,23 @@ class Neighbours(Case):
         self.assertRegex(run.stderr, "^roof: CUPTI dropped 10 activity records")
         self.assert_cells(run.row(), launches=100, timed_launches=90, total_time_ns=4_000_000)
         self.assert_cells(run.row(), **dict.fromkeys(COUNT_COLUMNS, ""))
+
+    def test_records_that_cannot_go_on_after_a_replay_are_reported(self):
+        run = self.simulate(LOOP, SIM_FAIL="cuptiActivityEnable", SIM_FAIL_AFTER=2)
+        self.assertEqual(run.stderr.count("later launches have no times"), 1)
+        self.assert_cells(run.row(), launches=30, flops=N)
+
+    def test_records_that_are_lost_in_silence_are_reported(self):
+        run = self.simulate(
+            f"""{ADD}; repeat 100; launch add; end; new-graph; node add; node add; instantiate
+            repeat 7; launch-graph; end; sync; tick""",
+            ROOF_MODE="time",
+            SIM_POOL=60,
+            SIM_POOL_STUCK=1,
+        )
+        self.assertIn("CUPTI gave no times for 40 launches", run.stderr)
+        self.assertIn("CUPTI gave no records for 7 launches of graphs", run.stderr)
+        self.assert_cells(run.row(), launches=100, timed_launches=60, total_time_ns=4_000_000)
 
 
 if __name__ == "__main__":

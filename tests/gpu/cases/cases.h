@@ -14,7 +14,7 @@
     /* ranges.c */ \
     X(nvtx) X(numbered_ranges) X(filtered) X(phases) \
     /* graphs.c */ \
-    X(captured) X(built_graph) X(branches) \
+    X(captured) X(built_graph) X(branches) X(long_run) \
     /* endings.c */ \
     X(pause) X(serve) X(quick_exit) X(abort) X(interrupt) X(fault) X(reset) X(full_disk) X(fork) \
     X(exec)

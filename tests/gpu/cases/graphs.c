@@ -1,5 +1,6 @@
 /* CUDA graphs, by stream capture and by hand. */
 #include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
 
 #include "tests/gpu/cases/cases.h"
 #include "tests/gpu/cases/job.h"
@@ -104,4 +105,42 @@ void case_built_graph(int repeats)
     struct job unseen = job_create(USUAL_COUNT, 400);
     unseen.kernel = count_up_variant(3);
     build_and_run("built-cold", &unseen, repeats);
+}
+
+static double free_device_bytes(void)
+{
+    size_t free_bytes = 0, total = 0;
+    ROOF_CHECK(cudaMemGetInfo(&free_bytes, &total));
+    return (double)free_bytes;
+}
+
+/* A kernel that is replayed, then a graph that is counted, then very many records. */
+void case_long_run(int repeats)
+{
+    enum {
+        NODES = 20,
+        EARLY_LAUNCHES = 100
+    };
+    job_do("replayed", 64, 1);
+    struct job job = job_create(THREADS, 1);
+    job.kernel = count_up_variant(2);
+    cudaStream_t stream = new_stream();
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t runnable = NULL;
+    ROOF_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < NODES; i++)
+        job_launch(&job, stream);
+    ROOF_CHECK(cudaStreamEndCapture(stream, &graph));
+    ROOF_CHECK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    double early = 0;
+    nvtxRangePushA("long-run");
+    for (int i = 0; i < repeats; i++) {
+        ROOF_CHECK(cudaGraphLaunch(runnable, stream));
+        ROOF_CHECK(cudaStreamSynchronize(stream));
+        early = i == EARLY_LAUNCHES ? free_device_bytes() : early;
+    }
+    nvtxRangePop();
+    printf("device_growth_mb=%.1f\n", (early - free_device_bytes()) / 1e6);
+    job.launches = NODES * repeats;
+    job_report(&job, "long-run");
 }

@@ -10,6 +10,7 @@ struct record {
         CUpti_ActivityMemcpy5 copy;
     };
     struct buffer *buffer;
+    bool without_times;
 };
 
 struct buffer {
@@ -25,6 +26,8 @@ static bool copies_enabled;
 static struct buffer *buffers, *filling;
 static atomic_size_t lost;
 static unsigned drop_every;
+static size_t pool_left; /* records, once one that never completes has ended the pool's reuse */
+static bool pool_stuck;
 static size_t unread; /* buffers that the tool has, and flushes that are under way */
 
 static struct record *new_record(void)
@@ -54,7 +57,13 @@ void *activity_submitted(const struct activity *activity)
 {
     if (!request || !(activity->symbol ? kernel_kind != 0 : copies_enabled))
         return NULL;
+    bool pool_empty = pool_stuck && !pool_left;
+    pool_left -= pool_stuck && pool_left;
+    if (pool_empty && activity->node)
+        return NULL;
     struct record *record = new_record();
+    if (record)
+        record->without_times = pool_empty;
     const struct geometry *shape = &activity->geometry;
     if (!record)
         lost++;
@@ -92,6 +101,10 @@ void activity_ended(void *record, uint64_t start, uint64_t end)
     struct record *ended = record;
     if (end > start)
         ended->buffer->unfinished--;
+    else
+        pool_stuck = true;
+    if (ended->without_times)
+        return;
     if (ended->kernel.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
         ended->copy.start = start;
         ended->copy.end = end;
@@ -109,6 +122,8 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc func
     request = funcBufferRequested;
     complete = funcBufferCompleted;
     drop_every = (unsigned)knob_number("SIM_DROP_EVERY", 0);
+    pool_left = (size_t)knob_number("SIM_POOL", 25e6);
+    pool_stuck = knob_is("SIM_POOL_STUCK", "1");
     return CUPTI_SUCCESS;
 }
 

@@ -77,17 +77,32 @@ CUresult cuGraphExecUpdate_v2(CUgraphExec hGraphExec, CUgraph hGraph,
     return LEAVE(CUDA_SUCCESS);
 }
 
+static CUgraphNode clone_of(CUgraphExec executable, CUgraphNode original)
+{
+    for (size_t i = 0; i < executable->count; i++) {
+        if (executable->originals[i] == original)
+            return &executable->clones[i];
+    }
+    return NULL;
+}
+
 CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec hGraphExec, CUgraphNode hNode,
                                            const CUDA_KERNEL_NODE_PARAMS *nodeParams)
 {
     ENTER(cuGraphExecKernelNodeSetParams_v2, hGraphExec, hNode, nodeParams);
-    for (size_t i = 0; i < hGraphExec->count; i++) {
-        if (hGraphExec->originals[i] == hNode) {
-            set_launch(&hGraphExec->clones[i], launch_of_node(nodeParams));
-            return LEAVE(CUDA_SUCCESS);
-        }
-    }
-    return LEAVE(CUDA_ERROR_INVALID_VALUE);
+    CUgraphNode clone = clone_of(hGraphExec, hNode);
+    if (clone)
+        set_launch(clone, launch_of_node(nodeParams));
+    return LEAVE(clone ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+}
+
+CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned isEnabled)
+{
+    ENTER(cuGraphNodeSetEnabled, hGraphExec, hNode, isEnabled);
+    CUgraphNode clone = clone_of(hGraphExec, hNode);
+    if (clone)
+        clone->disabled = !isEnabled;
+    return LEAVE(clone ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
 }
 
 static CUresult launch_graph(CUgraphExec executable, CUstream handle, CUstream otherwise,
@@ -103,9 +118,11 @@ static CUresult launch_graph(CUgraphExec executable, CUstream handle, CUstream o
     bool range_for_each =
         executable->made_while_counting && treatment.runs == 1 && !treatment.patched;
     struct work total = {{0}};
-    for (size_t i = 0; i < executable->count; i++)
-        kernel_submit(&executable->clones[i].launch, stream_resolve(handle, otherwise), correlation,
-                      range_for_each ? NULL : &total);
+    for (size_t i = 0; i < executable->count; i++) {
+        if (!executable->clones[i].disabled)
+            kernel_submit(&executable->clones[i].launch, stream_resolve(handle, otherwise),
+                          correlation, range_for_each ? NULL : &total);
+    }
     if (treatment.counted && !range_for_each && !treatment.patched)
         tool()->counted(context, &total);
     return CUDA_SUCCESS;

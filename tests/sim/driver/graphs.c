@@ -31,7 +31,10 @@ CUgraphNode graph_append(CUgraph graph, const struct launch *launch)
         crash("a graph has too many nodes");
     CUgraphNode node = &graph->nodes[graph->count++];
     struct arguments *own = &node->launch.arguments;
-    *node = (struct CUgraphNode_st){*launch, NULL, {&own->data, &own->elements, &own->tag}};
+    *node = (struct CUgraphNode_st){.launch = *launch,
+                                    .owner = graph,
+                                    .before = node > graph->nodes ? node - 1 : NULL,
+                                    .parameters = {&own->data, &own->elements, &own->tag}};
     node->launch.node = node_new_id();
     return node;
 }
@@ -65,7 +68,8 @@ CUresult cuGraphAddKernelNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph,
     struct launch launch = launch_of_node(nodeParams);
     LOCKED;
     *phGraphNode = graph_append(hGraph, &launch);
-    return numDependencies && !dependencies ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    (*phGraphNode)->before = numDependencies ? dependencies[0] : NULL;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
@@ -75,7 +79,8 @@ CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
     LOCKED;
     *phGraphNode = graph_append(hGraph, &(struct launch){0});
     (*phGraphNode)->child = childGraph;
-    return numDependencies && !dependencies ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    (*phGraphNode)->before = numDependencies ? dependencies[0] : NULL;
+    return CUDA_SUCCESS;
 }
 
 /* The driver promises no order, so this one is not the order in which they run. */
@@ -85,6 +90,28 @@ CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)
         nodes[i] = &hGraph->nodes[hGraph->count - 1 - i];
     *numNodes = hGraph->count;
     return CUDA_SUCCESS;
+}
+
+static CUresult list_after(CUgraph graph, CUgraphNode before, CUgraphNode *nodes, size_t *count)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < graph->count && found < *count; i++) {
+        if (graph->nodes[i].before == before)
+            nodes[found++] = &graph->nodes[i];
+    }
+    *count = found;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)
+{
+    return list_after(hGraph, NULL, rootNodes, numRootNodes);
+}
+
+CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes,
+                                      size_t *numDependentNodes)
+{
+    return list_after(hNode->owner, hNode, dependentNodes, numDependentNodes);
 }
 
 CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)

@@ -8,7 +8,9 @@
 
 struct CUgraphNode_st {
     struct launch launch; /* with the node's id */
-    CUgraph child;
+    CUgraph owner, child;
+    CUgraphNode before; /* the one that it depends on, if any */
+    bool disabled;
     void *parameters[sizeof(struct arguments) / sizeof(uint64_t)];
 };
 

@@ -26,7 +26,8 @@ static void node(const struct statement *statement)
 {
     struct described_launch launch;
     launch_describe(statement, &launch);
-    CUgraphNode before = last_node;
+    CUgraphNode before =
+        strcmp(script_option(statement, "after", ""), "none") == 0 ? NULL : last_node;
     CHECK(cuGraphAddKernelNode(&last_node, graph, &before, before != NULL, &launch.node));
 }
 
@@ -65,6 +66,12 @@ static void update_node(const struct statement *statement)
     CHECK(cuGraphExecKernelNodeSetParams(executable, last_node, &launch.node));
 }
 
+static void disable_node(const struct statement *statement)
+{
+    (void)statement;
+    CHECK(cuGraphNodeSetEnabled(executable, last_node, 0));
+}
+
 static void launch_graph(const struct statement *statement)
 {
     bool per_thread = strstr(script_option(statement, "call", ""), "_ptsz");
@@ -80,6 +87,7 @@ const struct verb graph_verbs[] = {
     {"destroy-graph", destroy_graph, false},
     {"update", update, false},
     {"update-node", update_node, false},
+    {"disable-node", disable_node, false},
     {"launch-graph", launch_graph, false},
     {0},
 };
