@@ -1,4 +1,4 @@
-/* What libloading.so calls from its constructor. The program that opens it defines and exports it. */
+/* What libloading.so calls from its constructor. The program that opens it exports this. */
 #ifndef ROOF_TESTS_LOADING_H
 #define ROOF_TESTS_LOADING_H
 

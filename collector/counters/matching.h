@@ -35,4 +35,7 @@ double group_duration(const struct plan *plan, const struct group *group);
 /* Whether the group has a sample of each of these passes that it needs. */
 bool group_has(const struct plan *plan, const struct group *group, uint64_t passes);
 
+/* The timed nanoseconds of the group, and of the recent ones that its counts could stand for. */
+double matching_time_alike(const struct plan *plan, const struct group *group);
+
 #endif

@@ -225,7 +225,7 @@ static bool has_grown(const struct scheduler *scheduler, double growth)
 }
 
 /*
- * Unless a kernel or a heavy group would be left without counts, a large program's restarts get
+ * Unless a kernel or heavy work would be left without counts, a large program's restarts get
  * rarer as it runs, and one for a small gain waits until the run is long enough to hide it.
  */
 static bool may_restart(const struct scheduler *scheduler, const struct group *group, int next)
@@ -240,7 +240,8 @@ static bool may_restart(const struct scheduler *scheduler, const struct group *g
     if (matching_covers(plan, group, passes))
         return has_grown(scheduler, GROWTH_TO_REFINE) &&
                (lavish || needs_share_of_time(scheduler, group) >= SHARE_TO_REFINE);
-    return needs_share_of_time(scheduler, group) >= SHARE_TO_COMPLETE_AT_ONCE ||
+    return matching_time_alike(plan, group) >
+               SHARE_TO_COMPLETE_AT_ONCE * scheduler->grouping->timed_ns ||
            (has_grown(scheduler, GROWTH_TO_COMPLETE) &&
             (lavish || needs_share_without(scheduler, passes) >= SHARE_TO_COMPLETE));
 }

@@ -36,6 +36,22 @@ class Shapes(Case):
                 self.assertEqual(sum(row["launches"] for row in run.rows), 6000)
                 self.assert_cells(run.rows[0], flops=N, dram_read_bytes=8 * N, time_ns=40000)
 
+    def test_a_heavy_kernel_whose_launches_are_spread_over_many_groups(self):
+        """Its first launches have other sizes, and the run is too short for an ordinary restart."""
+        names = [f"k{i}" for i in range(20)]
+        others = "; ".join(f"launch {name}" for name in names)
+        kernels = "; ".join(f"kernel {name} {ADDING}" for name in [*names, "sum"])
+        early = f"launch sum n={N // 2}+{N // 4}i tag=5+1i"
+        start = f"{kernels}; repeat 2; {others}; {early}; tick; end"
+
+        def step(first):
+            return f"{others}; launch sum n={2 * N} tag={100 + 1000003 * first}+1000003i"
+
+        for options, run in self.run_in_stretches(start, step, 9, 10).items():
+            with self.subTest(options):
+                self.assertGreaterEqual(share_with_counts(run.rows), 0.99)
+                self.assert_adds(run.rows[0], 2 * N)
+
     def test_decoding_with_a_growing_cache(self):
         for stretches in (15, 25, 40):
             with self.subTest(tokens=100 * stretches):
