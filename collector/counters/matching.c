@@ -111,8 +111,7 @@ double matching_time_alike(const struct plan *plan, const struct group *group)
     double duration = group_duration(plan, group), sum = group->durations.sum_ns;
     const struct group *other = matching_is_allowed(group) ? group->function->groups : NULL;
     for (int i = 0; other && i < SIBLINGS_SEARCHED; i++, other = other->next_of_function) {
-        if (other != group && groups_are_siblings(group, other) &&
-            last_as_long(own_duration(other), duration))
+        if (groups_are_siblings(group, other) && last_as_long(own_duration(other), duration))
             sum += other->durations.sum_ns;
     }
     return sum;

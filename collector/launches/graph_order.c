@@ -33,7 +33,7 @@ static struct node *node_of(struct graph *graph, struct node_run run)
 {
     for (struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
         if (node->rank == UNRANKED && graphs_latest_group(node) == run.group &&
-            (node->in_child || node->id == run.id || node->clone_id == run.id))
+            (node->in_child || node_has_id(node, run.id)))
             return node;
     }
     return NULL;

@@ -154,7 +154,7 @@ static struct node *find_node(struct graph *graph, uint64_t id)
     static _Thread_local size_t last;
     for (size_t i = 0; id && i < graph->node_count; i++) {
         struct node *node = &graph->nodes[(last + i) % graph->node_count];
-        if (node->id == id || node->clone_id == id) {
+        if (node_has_id(node, id)) {
             last = (size_t)(node - graph->nodes);
             return node;
         }

@@ -12,6 +12,11 @@ struct node {
     bool in_child;
 };
 
+static inline bool node_has_id(const struct node *node, uint64_t id)
+{
+    return node->id == id || node->clone_id == id;
+}
+
 struct graph {
     struct device *device;
     struct node *nodes;
