@@ -1,7 +1,7 @@
 roof_cuda_program(roof-gpu-cases SOURCES
     "${PROJECT_SOURCE_DIR}/kernels/common/program.c" cases/main.c cases/job.c cases/kernels.cu
     cases/work.c cases/ways.c cases/hazards.c cases/ranges.c cases/graphs.c cases/endings.c)
-target_link_options(roof-gpu-cases PRIVATE LINKER:--export-dynamic-symbol=run_in_constructor)
+target_link_options(roof-gpu-cases PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/tests/loading.exports")
 
 add_library(loading MODULE ../loading.c)
 target_compile_options(loading PRIVATE -fno-sanitize=all)

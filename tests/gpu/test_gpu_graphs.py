@@ -13,6 +13,10 @@ class Graphs(GpuTest):
     def check_in_graph(self, run, rows):
         self.check(all("graph" in counts.flags(row) for row in rows), "the flag graph", run, rows)
 
+    def check_bytes(self, run, rows):
+        for row in rows:
+            self.check(row["dram_bytes"], "the DRAM bytes of a node", run, [row])
+
     def check_never_eager(self, case):
         """Whatever was counted is right, and the row admits to the rest."""
         rows = self.check_unharmed(self.job, case)
@@ -21,8 +25,8 @@ class Graphs(GpuTest):
         if any(row["flops_fp32"] for row in rows):
             expected = int(self.job.cases[case]["flops"])
             self.check_close("FLOPs", counts.total(rows, "flops_fp32"), expected, 0, self.job, rows)
+        self.check_bytes(self.job, rows)
         for row in rows:
-            self.check(row["dram_bytes"], "the DRAM bytes of a node", self.job, [row])
             honest = counts.is_complete(row) or "partial" in counts.flags(row)
             self.check(honest, "complete or partial", self.job, [row])
 
@@ -54,13 +58,13 @@ class Graphs(GpuTest):
     def test_a_chain_is_counted_at_its_only_launch(self):
         run = run_cases("chain-once", 1, "built_graph")
         rows = self.check_unharmed(run, "built-cold")
-        self.check(all(row["dram_bytes"] for row in rows), "the DRAM bytes of a node", run, rows)
+        self.check_bytes(run, rows)
 
     def test_two_million_records_after_counting_take_no_more_device_memory(self):
         """CUPTI needs 3.2 MB for 100,000 records, and the first three such buffers are there."""
         run = run_cases("long-run", 100000, "long_run")
         rows = self.check_unharmed(run, "long-run")
-        self.check(all(row["dram_bytes"] for row in rows), "the DRAM bytes of a node", run, rows)
+        self.check_bytes(run, rows)
         growth = float(words(run.stdout)["device_growth_mb"])
         self.check_figure(growth < 10, f"growth: {growth} MB, target under 10", run)
 

@@ -41,7 +41,7 @@ endforeach()
 add_executable(sim_program program/gpu.c program/graphs.c program/launches.c program/main.c
                program/process.c program/ranges.c program/script.c)
 target_link_libraries(sim_program sim_new_cuda)
-target_link_options(sim_program PRIVATE "LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/program/exports")
+target_link_options(sim_program PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/tests/loading.exports")
 add_dependencies(sim sim_program roof_collector)
 
 # roof.h from each kind of executable. The C compiler takes C++ too, if that part is installed.
