@@ -1,5 +1,12 @@
 # Everything but the entry points is a static library, so that tests can call its parts.
 add_library(roof_collector_parts STATIC
+    attach/callbacks.c
+    attach/environment.c
+    attach/lifecycle.c
+    attach/monitor.c
+    attach/no_driver.c
+    attach/side_calls.c
+    attach/work_calls.c
     base/claim.c
     base/clock.c
     base/job.c
@@ -11,34 +18,11 @@ add_library(roof_collector_parts STATIC
     code/cubin.c
     code/demangle.c
     code/traits.c
-    counters/matching.c
-    counters/metrics.c
-    counters/needs.c
-    counters/plan.c
-    counters/range_backend.c
-    counters/scheduler.c
-    counters/session_backend.c
-    counters/session_host.c
-    counters/tally.c
-    counting/counted_launch.c
-    counting/counting.c
-    counting/planner.c
-    counting/refusal.c
-    counting/window.c
-    gpu/addresses.c
-    gpu/clocks.c
-    gpu/device.c
-    gpu/launch.c
-    groups/durations.c
-    groups/grouping.c
-    groups/ranges.c
     launches/activity.c
     launches/counted_graph.c
     launches/eager.c
-    launches/functions.c
     launches/graph_calls.c
     launches/graph_order.c
-    launches/graphs.c
     launches/losses.c
     launches/sampling.c
     launches/stretch.c
@@ -50,18 +34,33 @@ add_library(roof_collector_parts STATIC
     output/path.c
     output/rows.c
     output/summary.c
-    process/callbacks.c
-    process/environment.c
-    process/lifecycle.c
-    process/monitor.c
-    process/no_driver.c
-    process/side_calls.c
-    process/work_calls.c
-    safety/autotuning.c
-    safety/calls.c
-    safety/reach.c
-    safety/waiting.c
-    safety/watchdog.c)
+    policy/needs.c
+    policy/scheduler.c
+    profile/durations.c
+    profile/grouping.c
+    profile/matching.c
+    profile/tally.c
+    program/addresses.c
+    program/autotuning.c
+    program/calls.c
+    program/clocks.c
+    program/device.c
+    program/functions.c
+    program/graphs.c
+    program/launch.c
+    program/ranges.c
+    program/reach.c
+    program/waiting.c
+    program/watchdog.c
+    sources/counted_launch.c
+    sources/counting.c
+    sources/plan.c
+    sources/planner.c
+    sources/range_backend.c
+    sources/refusal.c
+    sources/session_backend.c
+    sources/session_host.c
+    sources/window.c)
 target_include_directories(roof_collector_parts SYSTEM PRIVATE compat)
 if(ROOF_CUPTI_LIBRARY)
     set(built_with "${ROOF_CUPTI_LIBRARY}")
@@ -78,7 +77,7 @@ if(IBERTY_LIBRARY AND IBERTY_INCLUDE)
     target_link_libraries(roof_collector_parts PRIVATE "${IBERTY_LIBRARY}")
 endif()
 
-add_library(roof_collector SHARED process/entry.c process/nvtx.c process/other_profiler.c)
+add_library(roof_collector SHARED attach/entry.c attach/nvtx.c attach/other_profiler.c)
 target_link_libraries(roof_collector PRIVATE roof_collector_parts)
 # CUPTI and NVTX keep pointers into the library, so it must never be unloaded.
 target_link_options(roof_collector PRIVATE

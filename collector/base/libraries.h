@@ -10,6 +10,7 @@
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
 
+#include "collector/base/params.h"
 #include "roofline/diagnosis/cupti_search.h"
 
 /*
@@ -92,9 +93,5 @@ bool call_succeeded(const char *call, int result);
 struct failure failure_take(void);
 
 #define CALL(table, function, ...) call_succeeded(#function, (int)(table).function(__VA_ARGS__))
-
-/* Declares the parameter struct of a CUPTI or NVPW function, with its size filled in. */
-#define PARAMS(type, name, ...)                                                                    \
-    type##_Params name = {.structSize = type##_Params_STRUCT_SIZE, __VA_ARGS__}
 
 #endif

@@ -2,12 +2,12 @@
 
 #include "collector/base/clock.h"
 #include "collector/code/traits.h"
-#include "collector/counters/matching.h"
 #include "collector/launches/activity.h"
 #include "collector/launches/timing.h"
-#include "collector/safety/calls.h"
-#include "collector/safety/waiting.h"
-#include "collector/safety/watchdog.h"
+#include "collector/profile/matching.h"
+#include "collector/program/calls.h"
+#include "collector/program/waiting.h"
+#include "collector/program/watchdog.h"
 
 #define SECONDS_PER_NODE 0.04
 #define USUAL_SHARED_BYTES 49152

@@ -6,9 +6,9 @@
 #ifndef ROOF_COLLECTOR_COUNTED_GRAPH_H
 #define ROOF_COLLECTOR_COUNTED_GRAPH_H
 
-#include "collector/counting/counting.h"
-#include "collector/groups/ranges.h"
-#include "collector/launches/graphs.h"
+#include "collector/program/graphs.h"
+#include "collector/program/ranges.h"
+#include "collector/sources/counting.h"
 
 bool counted_graph_may_wait(const struct graph *graph);
 

@@ -3,16 +3,16 @@
 #include <string.h>
 
 #include "collector/base/thread.h"
-#include "collector/counting/counted_launch.h"
-#include "collector/counting/refusal.h"
 #include "collector/launches/activity.h"
-#include "collector/launches/functions.h"
 #include "collector/launches/sampling.h"
 #include "collector/launches/stretch.h"
 #include "collector/launches/timing.h"
-#include "collector/safety/calls.h"
-#include "collector/safety/reach.h"
-#include "collector/safety/waiting.h"
+#include "collector/program/calls.h"
+#include "collector/program/functions.h"
+#include "collector/program/reach.h"
+#include "collector/program/waiting.h"
+#include "collector/sources/counted_launch.h"
+#include "collector/sources/refusal.h"
 
 static _Thread_local struct call {
     struct device *device; /* NULL if the launch is not followed */

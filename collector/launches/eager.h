@@ -2,7 +2,7 @@
 #ifndef ROOF_COLLECTOR_EAGER_H
 #define ROOF_COLLECTOR_EAGER_H
 
-#include "collector/gpu/launch.h"
+#include "collector/program/launch.h"
 
 void eager_enter(const struct launch *launch, uint32_t correlation);
 void eager_exit(bool launched);

@@ -6,8 +6,8 @@
 #include "collector/launches/sampling.h"
 #include "collector/launches/stretch.h"
 #include "collector/launches/timing.h"
-#include "collector/safety/calls.h"
-#include "collector/safety/waiting.h"
+#include "collector/program/calls.h"
+#include "collector/program/waiting.h"
 
 static _Thread_local struct call {
     struct graph *graph;

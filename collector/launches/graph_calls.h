@@ -3,7 +3,7 @@
 #ifndef ROOF_COLLECTOR_GRAPH_CALLS_H
 #define ROOF_COLLECTOR_GRAPH_CALLS_H
 
-#include "collector/gpu/launch.h"
+#include "collector/program/launch.h"
 
 void instantiation_enter(CUcontext context, CUgraph source);
 void instantiation_note_clone(CUgraphNode original, CUgraphNode clone);

@@ -5,7 +5,7 @@
 #ifndef ROOF_COLLECTOR_GRAPH_ORDER_H
 #define ROOF_COLLECTOR_GRAPH_ORDER_H
 
-#include "collector/launches/graphs.h"
+#include "collector/program/graphs.h"
 
 /* A kernel of one launch, as its record describes it. */
 struct node_run {

@@ -2,9 +2,9 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/settings.h"
-#include "collector/counters/matching.h"
 #include "collector/launches/activity.h"
-#include "collector/safety/calls.h"
+#include "collector/profile/matching.h"
+#include "collector/program/calls.h"
 
 enum {
     LAUNCHES_BEFORE_SAMPLING = 8192,

@@ -5,8 +5,8 @@
 #ifndef ROOF_COLLECTOR_SAMPLING_H
 #define ROOF_COLLECTOR_SAMPLING_H
 
-#include "collector/gpu/device.h"
-#include "collector/gpu/launch.h"
+#include "collector/program/device.h"
+#include "collector/program/launch.h"
 
 /* Whether the launch that is about to happen gets an activity record. `cell` may be NULL. */
 bool sampling_times(struct device *device, struct cell *cell, const struct launch *launch);

@@ -4,10 +4,10 @@
 
 #include "collector/base/thread.h"
 #include "collector/launches/activity.h"
-#include "collector/launches/functions.h"
-#include "collector/launches/graphs.h"
 #include "collector/launches/losses.h"
 #include "collector/launches/stretch.h"
+#include "collector/program/functions.h"
+#include "collector/program/graphs.h"
 
 /* Later releases only append to these records. Every header from 12.0 to 13 declares them. */
 typedef CUpti_ActivityKernel9 kernel_record;

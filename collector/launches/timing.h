@@ -2,9 +2,9 @@
 #ifndef ROOF_COLLECTOR_TIMING_H
 #define ROOF_COLLECTOR_TIMING_H
 
-#include "collector/gpu/device.h"
-#include "collector/groups/ranges.h"
 #include "collector/launches/graph_order.h"
+#include "collector/program/device.h"
+#include "collector/program/ranges.h"
 
 /* A record of any other call is not the program's, or not worth having. */
 void timing_expect(uint32_t correlation, struct cell *cell);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/code/traits.h"
-#include "collector/groups/ranges.h"
+#include "collector/program/ranges.h"
 
 /* Totals over a region's rows; NaN if one of them lacks the value. */
 struct region {

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "collector/counters/matching.h"
+#include "collector/profile/matching.h"
 
 /* A kernel with more groups than this has arguments that change without changing its work. */
 #define MANY_GROUPS 16

@@ -2,7 +2,7 @@
 #ifndef ROOF_COLLECTOR_ESTIMATE_H
 #define ROOF_COLLECTOR_ESTIMATE_H
 
-#include "collector/counters/tally.h"
+#include "collector/profile/tally.h"
 
 /* As in the `source` column. Where they are combined, the last one wins. */
 enum source {

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "collector/counters/matching.h"
-#include "collector/counting/counting.h"
+#include "collector/profile/matching.h"
+#include "collector/sources/counting.h"
 
 #define WORK_SPREAD 0.02
 #define TRAFFIC_SPREAD 0.1

@@ -2,8 +2,8 @@
 #ifndef ROOF_COLLECTOR_FLAGS_H
 #define ROOF_COLLECTOR_FLAGS_H
 
-#include "collector/gpu/device.h"
 #include "collector/output/estimate.h"
+#include "collector/program/device.h"
 #include "roofline/model/row.h"
 
 enum flag {

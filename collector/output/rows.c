@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "collector/base/job.h"
-#include "collector/counting/counting.h"
-#include "collector/groups/ranges.h"
 #include "collector/output/declared.h"
+#include "collector/program/ranges.h"
+#include "collector/sources/counting.h"
 
 static const char *const source_names[] = {"counted", "replayed", "matched", "declared", "timed"};
 

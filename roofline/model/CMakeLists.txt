@@ -2,6 +2,7 @@ add_library(roof_model STATIC
     ceilings.c
     columns.c
     csv_writer.c
+    metrics.c
     names.c
     numbers.c
     options.c

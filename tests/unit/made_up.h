@@ -2,8 +2,8 @@
 #ifndef ROOF_TESTS_MADE_UP_H
 #define ROOF_TESTS_MADE_UP_H
 
-#include "collector/counters/tally.h"
-#include "collector/groups/grouping.h"
+#include "collector/profile/grouping.h"
+#include "collector/profile/tally.h"
 
 #define MADE_UP_FUNCTIONS 64
 /* Words from here on for 4 GiB are addresses, and those in the second range are in the heap. */

@@ -7,7 +7,7 @@
 #include <nvperf_host.h>
 #include <nvperf_target.h>
 
-#include "collector/process/driver_calls.h"
+#include "collector/attach/driver_calls.h"
 #include "tests/unit/unit.h"
 
 #if __has_include(<cupti_range_profiler.h>)

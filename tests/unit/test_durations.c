@@ -1,4 +1,4 @@
-#include "collector/groups/durations.h"
+#include "collector/profile/durations.h"
 #include "tests/unit/random.h"
 #include "tests/unit/unit.h"
 

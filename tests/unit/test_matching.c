@@ -1,4 +1,4 @@
-#include "collector/counters/matching.h"
+#include "collector/profile/matching.h"
 #include "tests/unit/made_up.h"
 #include "tests/unit/unit.h"
 

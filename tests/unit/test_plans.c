@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "collector/base/libraries.h"
-#include "collector/counters/plan.h"
+#include "collector/sources/plan.h"
 #include "tests/unit/real_cupti.h"
 #include "tests/unit/unit.h"
 

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 
 #include "collector/base/settings.h"
-#include "collector/groups/ranges.h"
+#include "collector/program/ranges.h"
 #include "tests/unit/unit.h"
 
 static const char domain[] = "a domain";

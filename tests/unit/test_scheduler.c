@@ -3,8 +3,8 @@
  * a GPU. The tests hold for any sensible thresholds, and name no exact schedule.
  */
 #include "collector/code/traits.h"
-#include "collector/counters/matching.h"
-#include "collector/counters/scheduler.h"
+#include "collector/policy/scheduler.h"
+#include "collector/profile/matching.h"
 #include "tests/unit/made_up.h"
 #include "tests/unit/random.h"
 #include "tests/unit/unit.h"

@@ -1,0 +1,73 @@
+/* The ways into the collector: the loader, the driver, and the calls of roof.h. */
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+
+#include "collector/attach/environment.h"
+#include "collector/attach/lifecycle.h"
+#include "collector/attach/no_driver.h"
+#include "collector/base/job.h"
+#include "collector/base/log.h"
+#include "collector/base/settings.h"
+#include "collector/launches/stretch.h"
+#include "collector/output/path.h"
+#include "collector/program/ranges.h"
+#include "roofline/model/status.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+EXPORT int InitializeInjection(void);
+EXPORT void roof_hook_region_begin(const char *name);
+EXPORT void roof_hook_region_end(void);
+EXPORT void roof_hook_declare_work(double flops, double bytes);
+
+static const char regions; /* stands for their domain */
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    job_join();
+    path_remember_folder();
+    environment_announce();
+    pthread_atfork(ranges_lock, ranges_unlock, lifecycle_after_fork);
+    roof_status_send(ROOF_EVENT_LOADED, "%s", "");
+    errno = saved_errno;
+}
+
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (!lifecycle_started())
+        no_driver_check();
+}
+
+/* The driver calls this from cuInit, as CUDA_INJECTION64_PATH tells it to. */
+int InitializeInjection(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, lifecycle_start);
+    errno = saved_errno;
+    return 1;
+}
+
+void roof_hook_region_begin(const char *name)
+{
+    if (!settings_load())
+        ranges_push(&regions, name ? name : "");
+}
+
+void roof_hook_region_end(void)
+{
+    if (!settings_load())
+        ranges_pop(&regions);
+}
+
+void roof_hook_declare_work(double flops, double bytes)
+{
+    if (settings_load() || !stretch_includes_now())
+        return;
+    if (!(flops >= 0 && bytes >= 0 && isfinite(flops + bytes)))
+        log_once("roof_declare_work takes finite numbers of 0 or more; this call is ignored");
+    else if (!ranges_declare(flops, bytes))
+        log_once("roof_declare_work was called outside every region; this call is ignored");
+}

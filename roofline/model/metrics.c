@@ -1,0 +1,82 @@
+#include "roofline/model/metrics.h"
+
+#define PIPE(name) "sm__inst_executed_pipe_" name ".sum"
+#define OPS(name) "sm__ops_path_tensor_" name ".sum"
+#define BY_SPARSITY(name) OPS(name "_sparsity_off") " " OPS(name "_sparsity_on")
+#define SECTORS(name) "lts__t_sectors_op_" name ".sum"
+#define SASS(name) "smsp__sass_thread_inst_executed_op_" name "_pred_on.sum"
+
+#define TRAFFIC(quantity, weight, names)                                                           \
+    {                                                                                              \
+        ROLE_TRAFFIC, quantity, weight, names, NULL, 0                                             \
+    }
+#define IF_FREE(quantity, weight, parts)                                                           \
+    {                                                                                              \
+        ROLE_TRAFFIC, quantity, weight, NULL, parts, 0                                             \
+    }
+#define TENSOR(kind, names, parts)                                                                 \
+    {                                                                                              \
+        ROLE_TENSOR, kind, 1, names, parts, 0                                                      \
+    }
+#define ARITHMETIC(kind, weight, name, half)                                                       \
+    {                                                                                              \
+        ROLE_ARITHMETIC, kind, weight, SASS(name), NULL, half                                      \
+    }
+
+const struct metric metrics[] = {
+    TRAFFIC(QUANTITY_DURATION, 1, HARDWARE_SENTINEL),
+    TRAFFIC(QUANTITY_DRAM_READ, 1, "dram__bytes_read.sum|dram__bytes_op_read.sum"),
+    TRAFFIC(QUANTITY_DRAM_WRITE, 1, "dram__bytes_write.sum|dram__bytes_op_write.sum"),
+    TRAFFIC(QUANTITY_L2, 1, "lts__t_bytes.sum"),
+    TRAFFIC(QUANTITY_L1, 1, "l1tex__t_bytes.sum"),
+    TRAFFIC(QUANTITY_TENSOR_INSTRUCTIONS, 1, PIPE("tensor_v2") "|" PIPE("tensor")),
+    /* Half arithmetic and constant loads that merely borrow the tensor pipe. */
+    TRAFFIC(QUANTITY_TENSOR_INSTRUCTIONS, -1, PIPE("tensor_op_hmma_type_hfma2")),
+    TRAFFIC(QUANTITY_TENSOR_INSTRUCTIONS, 1, PIPE("tc")),
+    TRAFFIC(QUANTITY_TENSOR_INSTRUCTIONS, 1, PIPE("fp64_op_dmma")),
+    /* The first takes up to five passes on all chips but GH100. */
+    IF_FREE(QUANTITY_L2_WRITTEN, 1, "l1tex__m_l1tex2xbar_write_bytes.sum"),
+    IF_FREE(QUANTITY_L2_WRITTEN, 32, SECTORS("write") " " SECTORS("red") " " SECTORS("atom")),
+    TRAFFIC(QUANTITY_CYCLES, 1, "sm__cycles_elapsed.avg"),
+
+    /* The likeliest types come first, so that a short run has its main counts. */
+    TENSOR(ROOF_TENSOR_BF16, OPS("src_bf16_dst_fp32"), BY_SPARSITY("src_bf16_dst_fp32")),
+    TENSOR(ROOF_TENSOR_FP8, OPS("src_fp8") "|" OPS("src_fp8_dst_fp32"), NULL),
+    TENSOR(ROOF_TENSOR_FP16, OPS("op_hgmma_src_fp16"), NULL),
+    TENSOR(ROOF_TENSOR_FP16,
+           OPS("src_fp16_dst_fp32") "|" OPS("op_hmma_src_fp16_dst_fp32") "|" OPS(
+               "src_fp16_bf16_tf32_dst_fp32"),
+           BY_SPARSITY("src_fp16_dst_fp32")),
+    TENSOR(ROOF_TENSOR_TF32, OPS("src_tf32_dst_fp32"),
+           OPS("op_hmma_src_tf32_dst_fp32") " " OPS("op_utchmma_src_tf32_dst_fp32")),
+    TENSOR(ROOF_TENSOR_FP16, OPS("src_fp16_dst_fp16") "|" OPS("op_hmma_src_fp16_dst_fp16"),
+           OPS("op_hmma_src_fp16_dst_fp16") " " OPS("op_utchmma_src_fp16_dst_fp16")),
+    TENSOR(ROOF_TENSOR_FP64, OPS("src_fp64"), NULL),
+    TENSOR(ROOF_TENSOR_FP8, OPS("src_fp8_dst_fp16"), NULL),
+    /* Instructions that can mix 4, 6 and 8 bits run at the rate of fp8. */
+    TENSOR(ROOF_TENSOR_FP8, OPS("src_fp4_fp6_fp8_dst_fp32") "|" OPS("src_fp4_fp6_dst_fp32"),
+           BY_SPARSITY("src_fp4_fp6_fp8_dst_fp32")),
+    TENSOR(ROOF_TENSOR_FP8, OPS("src_fp4_fp6_fp8_dst_fp16") "|" OPS("src_fp4_fp6_dst_fp16"), NULL),
+    TENSOR(ROOF_TENSOR_FP4, OPS("src_fp4_dst_fp32"), NULL),
+    TENSOR(ROOF_TENSOR_INT8, OPS("op_igmma_src_int8") "|" OPS("op_utcimma_src_int8"), NULL),
+    TENSOR(ROOF_TENSOR_INT8, OPS("op_imma_src_int8"), BY_SPARSITY("op_imma_src_int8")),
+    /* Only for chips that count int8 as a whole. */
+    TENSOR(ROOF_TENSOR_INT8, "!" OPS("op_imma_src_int8") "|" OPS("src_int8"),
+           BY_SPARSITY("src_int8")),
+
+    {ROLE_ARITHMETIC, QUANTITY_BRANCHES, 1, PATCHED_SENTINEL, NULL, 0},
+    ARITHMETIC(ROOF_FP64, 1, "dadd", 0),
+    ARITHMETIC(ROOF_FP64, 1, "dmul", 0),
+    ARITHMETIC(ROOF_FP64, 2, "dfma", 0),
+    ARITHMETIC(ROOF_FP32, 1, "fadd", 0),
+    ARITHMETIC(ROOF_FP32, 1, "fmul", 0),
+    ARITHMETIC(ROOF_FP32, 2, "ffma", 0),
+    ARITHMETIC(ROOF_FP32, 2, "fadd2", 0),
+    ARITHMETIC(ROOF_FP32, 2, "fmul2", 0),
+    ARITHMETIC(ROOF_FP32, 4, "ffma2", 0),
+    /* Half instructions work on a packed pair. */
+    ARITHMETIC(ROOF_FP16, 2, "hadd", HALF_ADD),
+    ARITHMETIC(ROOF_FP16, 2, "hmul", 0),
+    ARITHMETIC(ROOF_FP16, 4, "hfma", HALF_FMA),
+};
+const size_t metric_count = sizeof metrics / sizeof *metrics;

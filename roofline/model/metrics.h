@@ -1,0 +1,51 @@
+/* Which CUPTI metrics make up each quantity. A chip uses those that it has. */
+#ifndef ROOF_MODEL_METRICS_H
+#define ROOF_MODEL_METRICS_H
+
+#include <stddef.h>
+
+#include "roofline/model/quantities.h"
+
+/* In the order of the plan's passes. */
+enum role {
+    ROLE_TRAFFIC,
+    ROLE_TENSOR,
+    ROLE_EXTRA,
+    ROLE_ARITHMETIC,
+};
+
+/* The compiler also uses these instructions to load constants and to convert, which is no work. */
+enum half_instruction {
+    HALF_ADD = 1 << 0,
+    HALF_FMA = 1 << 1,
+};
+
+struct metric {
+    enum role role;
+    int quantity;
+    double weight;
+    /*
+     * Names that chips or CUPTI releases use for the same count, split by "|", the best first. A
+     * chip that has a name marked "!" counts this elsewhere in the table.
+     *
+     * NULL for a quantity that is worth no pass of its own. It is counted by the first entry whose
+     * parts all fit into the plan's first pass, or not at all.
+     */
+    const char *names;
+    /* Metrics that add up to it, split by spaces, for chips on which it takes several passes. */
+    const char *parts;
+    /* If not 0, it counts only for kernels that compute with this half instruction. */
+    unsigned half;
+};
+
+extern const struct metric metrics[];
+extern const size_t metric_count;
+
+/*
+ * Counts that can't be 0 for a kernel that ran: one for hardware passes, one for patched code.
+ * Every thread's exit is a control instruction. Counting all instructions would take twice as long.
+ */
+#define HARDWARE_SENTINEL "gpu__time_duration.sum"
+#define PATCHED_SENTINEL "smsp__sass_thread_inst_executed_op_control_pred_on.sum"
+
+#endif
