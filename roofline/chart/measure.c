@@ -1,17 +1,18 @@
 #include "roofline/chart/measure.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
 /* Advances in thousandths of an em, from the space to the tilde. */
 static const short sans_widths[] = {
-    278, 278, 355, 556, 556, 889, 667, 191, 333, 333, 389, 584, 278, 333,  278, 278, 556, 556, 556,
-    556, 556, 556, 556, 556, 556, 556, 278, 278, 584, 584, 584, 556, 1015, 667, 667, 722, 722, 667,
-    611, 778, 722, 278, 500, 667, 556, 833, 722, 778, 667, 778, 722, 667,  611, 722, 667, 944, 667,
-    667, 611, 278, 278, 278, 469, 556, 333, 556, 556, 500, 556, 556, 278,  556, 556, 222, 222, 500,
-    222, 833, 556, 556, 556, 556, 333, 500, 278, 556, 500, 722, 500, 500,  500, 334, 260, 334, 584,
+    318, 401, 460, 838, 636, 950, 780, 275, 390, 390, 500, 838, 318, 361,  318, 337, 636, 636, 636,
+    636, 636, 636, 636, 636, 636, 636, 337, 337, 838, 838, 838, 531, 1000, 684, 686, 698, 770, 632,
+    575, 775, 752, 295, 295, 656, 557, 863, 748, 787, 603, 787, 695, 635,  611, 732, 684, 989, 685,
+    611, 685, 390, 337, 390, 838, 500, 500, 613, 635, 550, 635, 615, 352,  635, 634, 278, 278, 579,
+    278, 974, 634, 612, 635, 635, 411, 521, 392, 634, 592, 818, 592, 592,  525, 636, 337, 636, 838,
 };
 _Static_assert(sizeof sans_widths / sizeof *sans_widths == '~' - ' ' + 1, "printable ASCII");
 
@@ -32,8 +33,8 @@ static double advance(const char **text, enum roof_font font)
     int columns = abs(wcwidth(character));
     uselocale(previous);
     *text += length > 0 ? length : 1;
-    /* The viewer picks the font of other scripts, so allow for a wide one. */
-    return font == ROOF_FONT_SANS ? 0.75 + 0.25 * columns : columns;
+    /* Letters of other alphabets take about 0.7 em, and ideographs 1. */
+    return font == ROOF_FONT_SANS ? fmin(0.7 * columns, 1) : columns;
 }
 
 double roof_measure(const char *text, enum roof_font font)

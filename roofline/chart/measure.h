@@ -6,7 +6,7 @@
 
 enum roof_font {
     ROOF_FONT_TERMINAL, /* in columns */
-    ROOF_FONT_SANS,     /* in ems of Helvetica, and of Arial and Liberation Sans, which match it */
+    ROOF_FONT_SANS,     /* in ems of DejaVu Sans, which few fonts are wider than */
 };
 
 double roof_measure(const char *text, enum roof_font font);

@@ -1,4 +1,5 @@
-/* The SVG document: for each panel a heading, the plot, a legend and the notes. */
+#include "roofline/chart/svg.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,17 +7,16 @@
 #include "roofline/chart/measure.h"
 #include "roofline/chart/notes.h"
 #include "roofline/chart/style.h"
-#include "roofline/chart/svg_pen.h"
 #include "roofline/chart/svg_plot.h"
 #include "roofline/model/numbers.h"
 #include "roofline/support/memory.h"
 
-#define KEY_SIZE 11.5
+#define KEY_SIZE 10.5
 #define KEY_HEIGHT 24
 
 /* Where the next thing goes. */
 struct sheet {
-    FILE *out;
+    struct roof_pen pen;
     double x, y;
 };
 
@@ -28,8 +28,8 @@ static void write_paragraphs(struct sheet *sheet, const char *text, double size,
         const char *line = text;
         size_t length = roof_take_line(&text, ROOF_FONT_SANS,
                                        (ROOF_SVG_TEXT_RIGHT - ROOF_SVG_LEFT - indent) / size);
-        sheet->y += 1.35 * size;
-        roof_svg_text(sheet->out, (struct roof_xy){ROOF_SVG_LEFT + indent, sheet->y - 0.3 * size},
+        sheet->y += 1.45 * size;
+        roof_svg_text(&sheet->pen, (struct roof_xy){ROOF_SVG_LEFT + indent, sheet->y - 0.3 * size},
                       size, attributes, line, length);
         indent = line[length] == '\n' ? 0 : size;
     }
@@ -50,7 +50,7 @@ static struct roof_xy add_key(struct sheet *sheet, double mark_width, const char
     double width = mark_width + 5 + roof_measure(text, ROOF_FONT_SANS) * KEY_SIZE;
     start_keys(sheet, width);
     struct roof_xy centre = {sheet->x + mark_width / 2, sheet->y + KEY_HEIGHT / 2.0};
-    roof_svg_text(sheet->out, (struct roof_xy){sheet->x + mark_width + 5, centre.y + 4}, KEY_SIZE,
+    roof_svg_text(&sheet->pen, (struct roof_xy){sheet->x + mark_width + 5, centre.y + 4}, KEY_SIZE,
                   "", text, strlen(text));
     sheet->x += width + 15;
     return centre;
@@ -68,7 +68,7 @@ static void write_size_keys(struct sheet *sheet, const struct roof_panel *panel)
     sheet->x -= 8;
     for (int i = 0; i < 2; i++) {
         double radius = roof_svg_radius(panel, times_ns[i]);
-        roof_svg_marker(sheet->out, ROOF_DRAM,
+        roof_svg_marker(sheet->pen.out, ROOF_DRAM,
                         add_key(sheet, 2 * radius, roof_format_duration(times_ns[i]).text), radius,
                         "#c3c9d0", NULL);
     }
@@ -81,7 +81,7 @@ static void write_roof_keys(struct sheet *sheet, const struct roof_panel *panel,
         if (!(lines & 1U << i))
             continue;
         struct roof_xy at = add_key(sheet, 20, roof_caption_line_and_ridge(line).text);
-        roof_svg_line(sheet->out, (struct roof_xy){at.x - 10, at.y},
+        roof_svg_line(sheet->pen.out, (struct roof_xy){at.x - 10, at.y},
                       (struct roof_xy){at.x + 10, at.y}, roof_svg_line_colour(line), 1.6,
                       roof_svg_dashes(line->level));
     }
@@ -92,18 +92,19 @@ static void write_legend(struct sheet *sheet, const struct roof_panel *panel, un
     sheet->x = ROOF_SVG_LEFT;
     for (int kind = 0; kind < ROOF_CHART_KINDS; kind++) {
         if (panel->has_kind[kind])
-            roof_svg_marker(sheet->out, ROOF_DRAM, add_key(sheet, 10, roof_kind_styles[kind].name),
-                            5, roof_kind_styles[kind].on_light, NULL);
+            roof_svg_marker(sheet->pen.out, ROOF_DRAM,
+                            add_key(sheet, 10, roof_kind_styles[kind].name), 5,
+                            roof_kind_styles[kind].on_light, NULL);
     }
     for (int level = 0; level < ROOF_LEVELS; level++) {
         if (panel->has_level[level] && (panel->has_level[ROOF_L2] || panel->has_level[ROOF_L1]))
-            roof_svg_marker(sheet->out, level, add_key(sheet, 11, roof_level_titles[level]), 4.5,
-                            ROOF_SVG_FAINT, NULL);
+            roof_svg_marker(sheet->pen.out, level, add_key(sheet, 11, roof_level_titles[level]),
+                            4.5, ROOF_SVG_FAINT, NULL);
     }
     write_size_keys(sheet, panel);
     if (panel->has_arrows) {
         struct roof_xy at = add_key(sheet, 26, "old to new");
-        roof_svg_arrow(sheet->out, (struct roof_xy){at.x - 10, at.y},
+        roof_svg_arrow(sheet->pen.out, (struct roof_xy){at.x - 10, at.y},
                        (struct roof_xy){at.x + 13, at.y}, 0, ROOF_SVG_FAINT);
     }
     write_roof_keys(sheet, panel, unlabelled);
@@ -117,40 +118,46 @@ static void write_panel(struct sheet *sheet, const struct roof_chart *chart,
     char *heading = roof_notes_heading(chart, panel), *notes = roof_notes_all(chart, panel);
     char *summary = roof_notes_summary(panel);
     sheet->y += 10;
-    write_paragraphs(sheet, heading, 16, "");
+    write_paragraphs(sheet, heading, 15, "");
     write_paragraphs(sheet, summary, KEY_SIZE, "fill=\"" ROOF_SVG_FAINT "\"");
     sheet->y += 8;
-    fprintf(sheet->out, "<g class=\"plot\" transform=\"translate(0 %.1f)\">\n", sheet->y);
-    unsigned unlabelled = roof_svg_plot(sheet->out, panel, chart->options.labels);
-    fputs("</g>\n", sheet->out);
+    fprintf(sheet->pen.out, "<g class=\"plot\" transform=\"translate(0 %.1f)\">\n", sheet->y);
+    unsigned unlabelled = roof_svg_plot(&sheet->pen, panel, chart->options.labels);
+    fputs("</g>\n", sheet->pen.out);
     sheet->y += ROOF_SVG_PLOT_HEIGHT + 4;
     write_legend(sheet, panel, unlabelled);
-    write_paragraphs(sheet, notes, 10.5, "class=\"note\" fill=\"" ROOF_SVG_FAINT "\"");
+    write_paragraphs(sheet, notes, 9.5, "class=\"note\" fill=\"" ROOF_SVG_FAINT "\"");
     sheet->y += 10;
     free(heading);
     free(summary);
     free(notes);
 }
 
-bool roof_chart_write_svg(FILE *out, const struct roof_chart *chart)
+void roof_svg_document(const struct roof_pen *pen, const struct roof_chart *chart)
 {
     /* The height is known only once the notes have been broken into lines. */
     char *body;
     size_t size;
-    struct sheet sheet = {.out = roof_allocated(open_memstream(&body, &size))};
+    struct sheet sheet = {.pen = *pen};
+    sheet.pen.out = roof_allocated(open_memstream(&body, &size));
     for (size_t i = 0; i < chart->panel_count; i++)
         write_panel(&sheet, chart, &chart->panels[i]);
-    roof_allocated(fclose(sheet.out) == 0 ? body : NULL);
+    roof_allocated(fclose(sheet.pen.out) == 0 ? body : NULL);
     int height = (int)ceil(sheet.y);
-    fprintf(out,
+    fprintf(pen->out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\" fill=\"" ROOF_SVG_INK "\" "
-            "font-family=\"Helvetica, Arial, 'Liberation Sans', sans-serif\">\n"
+            "font-family=\"" ROOF_SVG_FONTS "\" text-rendering=\"geometricPrecision\">\n"
             "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
             ROOF_SVG_WIDTH, height, ROOF_SVG_WIDTH, height);
-    fwrite(body, 1, size, out);
-    fputs("</svg>\n", out);
+    fwrite(body, 1, size, pen->out);
+    fputs("</svg>\n", pen->out);
     free(body);
+}
+
+bool roof_chart_write_svg(FILE *out, const struct roof_chart *chart)
+{
+    roof_svg_document(&(struct roof_pen){.out = out, .text_scale = 1}, chart);
     return true;
 }

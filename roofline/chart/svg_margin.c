@@ -38,7 +38,7 @@ static void spread(struct tag *tags, int count)
     }
 }
 
-void roof_svg_name_flat_roofs(FILE *out, const struct roof_panel *panel)
+void roof_svg_name_flat_roofs(const struct roof_pen *pen, const struct roof_panel *panel)
 {
     struct tag tags[ROOF_CHART_KINDS];
     int count = 0;
@@ -54,13 +54,13 @@ void roof_svg_name_flat_roofs(FILE *out, const struct roof_panel *panel)
         int kind = tag->line->kind;
         const char *name = roof_flat_roof_name(kind);
         struct roof_caption rate = roof_caption_rate(tag->line->rate, kind);
-        fprintf(out,
+        fprintf(pen->out,
                 "<path d=\"M%d %.1fl11 %.1fm0 -11v22\" fill=\"none\" stroke=\"%s\" "
                 "stroke-width=\"1.2\"/>\n",
                 ROOF_SVG_RIGHT, tag->roof_y, tag->y - tag->roof_y, roof_kind_styles[kind].on_light);
-        roof_svg_text(out, (struct roof_xy){ROOF_SVG_RIGHT + 15, tag->y - 2.5}, 11,
+        roof_svg_text(pen, (struct roof_xy){ROOF_SVG_RIGHT + 15, tag->y - 2.5}, 10,
                       "class=\"roof-name\"", name, strlen(name));
-        roof_svg_text(out, (struct roof_xy){ROOF_SVG_RIGHT + 15, tag->y + 10.5}, 11,
+        roof_svg_text(pen, (struct roof_xy){ROOF_SVG_RIGHT + 15, tag->y + 10.5}, 10,
                       "class=\"roof-rate\"", rate.text, strlen(rate.text));
     }
 }

@@ -2,10 +2,9 @@
 #ifndef ROOF_CHART_SVG_MARGIN_H
 #define ROOF_CHART_SVG_MARGIN_H
 
-#include <stdio.h>
-
 #include "roofline/chart/scene.h"
+#include "roofline/chart/svg_pen.h"
 
-void roof_svg_name_flat_roofs(FILE *out, const struct roof_panel *panel);
+void roof_svg_name_flat_roofs(const struct roof_pen *pen, const struct roof_panel *panel);
 
 #endif

@@ -1,10 +1,14 @@
 #include "roofline/chart/svg_pen.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "roofline/chart/measure.h"
 #include "roofline/model/ceilings.h"
+#include "roofline/support/memory.h"
+
+#define TEXT_AIR 2.5 /* pixels that stay free at each end of a text */
 
 void roof_markup_text(FILE *out, const char *text, size_t length)
 {
@@ -16,13 +20,31 @@ void roof_markup_text(FILE *out, const char *text, size_t length)
     }
 }
 
-void roof_svg_text(FILE *out, struct roof_xy baseline, double size, const char *attributes,
-                   const char *text, size_t length)
+static void end_text(FILE *out, const char *attributes, const char *text, size_t length)
 {
-    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%g\" %s>", baseline.x, baseline.y, size,
-            attributes);
+    fprintf(out, " %s>", attributes);
     roof_markup_text(out, text, length);
     fputs("</text>\n", out);
+}
+
+void roof_svg_text(const struct roof_pen *pen, struct roof_xy baseline, double size,
+                   const char *attributes, const char *text, size_t length)
+{
+    char *line = roof_allocated(strndup(text, length));
+    double width = roof_measure(line, ROOF_FONT_SANS) * size;
+    free(line);
+    fprintf(pen->out,
+            "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%.3g\" textLength=\"%.1f\" "
+            "lengthAdjust=\"spacingAndGlyphs\"",
+            baseline.x, baseline.y, size * pen->text_scale, width);
+    end_text(pen->out, attributes, text, length);
+    if (!pen->ruler)
+        return;
+    fprintf(pen->ruler,
+            "<text transform=\"scale(%g 1)\" x=\"%g\" y=\"%g\" font-size=\"%g\" "
+            "style=\"text-anchor:start\"",
+            ROOF_RULER_WIDTH / (width + 2 * TEXT_AIR), TEXT_AIR / 2, size, size);
+    end_text(pen->ruler, attributes, text, length);
 }
 
 void roof_svg_line(FILE *out, struct roof_xy from, struct roof_xy to, const char *colour,
@@ -78,25 +100,26 @@ void roof_svg_arrow(FILE *out, struct roof_xy from, struct roof_xy to, double sh
 
 struct roof_xy roof_svg_label_size(const char *text, double size)
 {
-    return (struct roof_xy){roof_measure(text, ROOF_FONT_SANS) * size + 5, 1.2 * size + 1};
+    return (struct roof_xy){roof_measure(text, ROOF_FONT_SANS) * size + 2 * TEXT_AIR,
+                            1.33 * size + 1};
 }
 
-void roof_svg_label(FILE *out, const struct roof_label *label, double size, const char *attributes,
-                    const char *text)
+void roof_svg_label(const struct roof_pen *pen, const struct roof_label *label, double size,
+                    const char *attributes, const char *text)
 {
     const struct roof_box *box = &label->box;
     if (label->has_leader)
-        roof_svg_line(out, label->leader_from, label->leader_to, ROOF_SVG_FAINT, 0.6,
+        roof_svg_line(pen->out, label->leader_from, label->leader_to, ROOF_SVG_FAINT, 0.6,
                       "class=\"leader\"");
-    fprintf(out,
+    fprintf(pen->out,
             "<g class=\"label\" transform=\"translate(%.1f %.1f) rotate(%.2f)\" "
             "text-anchor=\"middle\">"
             "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" fill=\"#fff\" "
             "fill-opacity=\".75\"/>",
             box->centre.x, box->centre.y, atan2(box->along.y, box->along.x) * 180 / M_PI,
             1 - box->width / 2, 1 - box->height / 2, box->width - 2, box->height - 2);
-    roof_svg_text(out, (struct roof_xy){0, 0.33 * size}, size, attributes, text, strlen(text));
-    fputs("</g>\n", out);
+    roof_svg_text(pen, (struct roof_xy){0, 0.33 * size}, size, attributes, text, strlen(text));
+    fputs("</g>\n", pen->out);
 }
 
 const char *roof_svg_dashes(int level)

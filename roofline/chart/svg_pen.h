@@ -10,12 +10,27 @@
 #define ROOF_SVG_INK "#1f2328"
 #define ROOF_SVG_FAINT "#59636e"
 
+#define ROOF_SVG_FONTS "'DejaVu Sans', Verdana, sans-serif"
+
+/*
+ * Each text states the width that the layout gave it, and browsers fit any font to that. For a
+ * renderer that doesn't, `text_scale` shrinks the letters.
+ */
+struct roof_pen {
+    FILE *out;
+    double text_scale;
+    /* NULL, or gets each text again, stretched so that its room runs from 0 to ROOF_RULER_WIDTH. */
+    FILE *ruler;
+};
+
+#define ROOF_RULER_WIDTH 1000
+
 /* Printable text as character data, for XML and HTML alike. */
 void roof_markup_text(FILE *out, const char *text, size_t length);
 
 /* `attributes` is markup, never a user's text. */
-void roof_svg_text(FILE *out, struct roof_xy baseline, double size, const char *attributes,
-                   const char *text, size_t length);
+void roof_svg_text(const struct roof_pen *pen, struct roof_xy baseline, double size,
+                   const char *attributes, const char *text, size_t length);
 void roof_svg_line(FILE *out, struct roof_xy from, struct roof_xy to, const char *colour,
                    double width, const char *attributes);
 
@@ -30,8 +45,8 @@ void roof_svg_arrow(FILE *out, struct roof_xy from, struct roof_xy to, double sh
 
 /* The size of the box that a label needs, and the label in its place. */
 struct roof_xy roof_svg_label_size(const char *text, double size);
-void roof_svg_label(FILE *out, const struct roof_label *label, double size, const char *attributes,
-                    const char *text);
+void roof_svg_label(const struct roof_pen *pen, const struct roof_label *label, double size,
+                    const char *attributes, const char *text);
 
 /* The dashes of a level's roof, as attributes. */
 const char *roof_svg_dashes(int level);

@@ -13,11 +13,11 @@
 #include "roofline/support/memory.h"
 
 #define TOOLTIPS 2000 /* the longest-running rows; beyond them names would only swell the file */
-#define NAME_SIZE 10.5
-#define ROOF_SIZE 11.5
+#define NAME_SIZE 9.5
+#define ROOF_SIZE 10.5
 
 struct plot {
-    FILE *out;
+    const struct roof_pen *pen;
     const struct roof_panel *panel;
     struct roof_layout layout;
 };
@@ -42,13 +42,13 @@ static void draw_tick(const struct plot *plot, bool vertical, double value, bool
     struct roof_xy to = vertical ? at(plot, panel->x.high, value) : at(plot, value, panel->y.high);
     double length = major ? 5 : 2.5;
     struct roof_xy tip = {from.x - (vertical ? length : 0), from.y + (vertical ? 0 : length)};
-    roof_svg_line(plot->out, from, tip, ROOF_SVG_FAINT, 0.8, "");
+    roof_svg_line(plot->pen->out, from, tip, ROOF_SVG_FAINT, 0.8, "");
     if (!major)
         return;
-    roof_svg_line(plot->out, from, to, "#e6e9ed", 0.8, "");
+    roof_svg_line(plot->pen->out, from, to, "#e6e9ed", 0.8, "");
     struct roof_caption text = vertical ? roof_caption_y_tick(value) : roof_caption_x_tick(value);
     struct roof_xy baseline = {tip.x - (vertical ? 3 : 0), tip.y + (vertical ? 4 : 14)};
-    roof_svg_text(plot->out, baseline, 12,
+    roof_svg_text(plot->pen, baseline, 11,
                   vertical ? "text-anchor=\"end\"" : "text-anchor=\"middle\"", text.text,
                   strlen(text.text));
 }
@@ -71,16 +71,21 @@ static void draw_frame(const struct plot *plot)
 {
     draw_axis(plot, false);
     draw_axis(plot, true);
-    fprintf(plot->out,
+    fprintf(plot->pen->out,
             "<rect class=\"frame\" x=\"%d\" width=\"%d\" height=\"%d\" fill=\"none\" "
-            "stroke=\"" ROOF_SVG_FAINT "\" stroke-width=\".8\"/>\n"
-            "<text x=\"%d\" y=\"%d\" font-size=\"13\" text-anchor=\"middle\">"
-            "Arithmetic intensity (%s)</text>\n"
-            "<text transform=\"translate(17 %d) rotate(-90)\" font-size=\"13\" "
-            "text-anchor=\"middle\">Performance (FLOP/s)</text>\n",
-            ROOF_SVG_LEFT, ROOF_SVG_RIGHT - ROOF_SVG_LEFT, ROOF_SVG_FRAME_HEIGHT,
-            (ROOF_SVG_LEFT + ROOF_SVG_RIGHT) / 2, ROOF_SVG_PLOT_HEIGHT - 5,
-            roof_caption_x_axis(plot->panel).text, ROOF_SVG_FRAME_HEIGHT / 2);
+            "stroke=\"" ROOF_SVG_FAINT "\" stroke-width=\".8\"/>\n",
+            ROOF_SVG_LEFT, ROOF_SVG_RIGHT - ROOF_SVG_LEFT, ROOF_SVG_FRAME_HEIGHT);
+    char *across = roof_format("Arithmetic intensity (%s)", roof_caption_x_axis(plot->panel).text);
+    roof_svg_text(
+        plot->pen,
+        (struct roof_xy){(ROOF_SVG_LEFT + ROOF_SVG_RIGHT) / 2.0, ROOF_SVG_PLOT_HEIGHT - 5}, 12,
+        "text-anchor=\"middle\"", across, strlen(across));
+    free(across);
+    const char *up = "Performance (FLOP/s)";
+    fputs("<g transform=\"rotate(-90)\">", plot->pen->out);
+    roof_svg_text(plot->pen, (struct roof_xy){-ROOF_SVG_FRAME_HEIGHT / 2.0, 15}, 12,
+                  "text-anchor=\"middle\"", up, strlen(up));
+    fputs("</g>\n", plot->pen->out);
 }
 
 const char *roof_svg_line_colour(const struct roof_line *line)
@@ -93,13 +98,13 @@ static void draw_roofs(struct plot *plot)
     for (size_t i = 0; i < plot->panel->line_count; i++) {
         const struct roof_line *line = &plot->panel->lines[i];
         struct roof_xy from = at(plot, line->x0, line->y0), to = at(plot, line->x1, line->y1);
-        fputs("<g class=\"roof\">", plot->out);
-        roof_svg_line(plot->out, from, to, roof_svg_line_colour(line), 1.6,
+        fputs("<g class=\"roof\">", plot->pen->out);
+        roof_svg_line(plot->pen->out, from, to, roof_svg_line_colour(line), 1.6,
                       roof_svg_dashes(line->level));
-        fputs("</g>\n", plot->out);
+        fputs("</g>\n", plot->pen->out);
         roof_layout_add_roof(&plot->layout, from, to);
         if (roof_known(line->ridge)) {
-            roof_svg_diamond(plot->out, at(plot, line->ridge, line->y0),
+            roof_svg_diamond(plot->pen->out, at(plot, line->ridge, line->y0),
                              roof_svg_line_colour(line));
             roof_layout_add_marker(&plot->layout, at(plot, line->ridge, line->y0), 5);
         }
@@ -123,7 +128,7 @@ static void draw_points(struct plot *plot)
 {
     const struct roof_panel *panel = plot->panel;
     fputs("<g class=\"points\" fill-opacity=\".78\" stroke=\"#fff\" stroke-width=\".6\">\n",
-          plot->out);
+          plot->pen->out);
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
         double radius = roof_svg_radius(panel, entry->time_ns);
@@ -132,13 +137,13 @@ static void draw_points(struct plot *plot)
                 continue;
             struct roof_xy centre = at(plot, entry->spot.x[level], entry->spot.y);
             char *text = i < TOOLTIPS ? tooltip(panel, entry, level) : NULL;
-            roof_svg_marker(plot->out, level, centre, radius,
+            roof_svg_marker(plot->pen->out, level, centre, radius,
                             roof_kind_styles[entry->kind].on_light, text);
             free(text);
             roof_layout_add_marker(&plot->layout, centre, radius);
         }
     }
-    fputs("</g>\n", plot->out);
+    fputs("</g>\n", plot->pen->out);
 }
 
 static void draw_arrows(struct plot *plot)
@@ -154,7 +159,7 @@ static void draw_arrows(struct plot *plot)
         double length = hypot(to.x - from.x, to.y - from.y);
         if (length <= radius + 1) /* it has not left its own marker */
             continue;
-        roof_svg_arrow(plot->out, from, to, radius, roof_kind_styles[entry->kind].on_light);
+        roof_svg_arrow(plot->pen->out, from, to, radius, roof_kind_styles[entry->kind].on_light);
         for (int step = 0; step < length; step += 3) {
             double share = step / length;
             roof_layout_add_marker(&plot->layout,
@@ -172,7 +177,7 @@ static bool label_near(struct plot *plot, struct roof_xy centre, double radius, 
     if (!roof_layout_near(&plot->layout, centre, radius, roof_svg_label_size(text, NAME_SIZE),
                           &label))
         return false;
-    roof_svg_label(plot->out, &label, NAME_SIZE, attributes, text);
+    roof_svg_label(plot->pen, &label, NAME_SIZE, attributes, text);
     return true;
 }
 
@@ -190,7 +195,7 @@ static unsigned label_slopes(struct plot *plot)
         if (roof_layout_along(&plot->layout, at(plot, lines[i].x0, lines[i].y0),
                               at(plot, lines[i].x1, lines[i].y1), i > 0 || count == 1,
                               roof_svg_label_size(text.text, ROOF_SIZE), &label))
-            roof_svg_label(plot->out, &label, ROOF_SIZE, "", text.text);
+            roof_svg_label(plot->pen, &label, ROOF_SIZE, "", text.text);
         else
             missing |= 1U << i;
     }
@@ -240,16 +245,16 @@ static void label_points(struct plot *plot, size_t labels)
                         "class=\"name\""))
             continue;
         /* In a crowd, the outline shows which marker the leader means. */
-        fputs("<g stroke=\"" ROOF_SVG_INK "\" stroke-width=\".7\">", plot->out);
-        roof_svg_marker(plot->out, level, centre, radius, "none", NULL);
-        fputs("</g>\n", plot->out);
+        fputs("<g stroke=\"" ROOF_SVG_INK "\" stroke-width=\".7\">", plot->pen->out);
+        roof_svg_marker(plot->pen->out, level, centre, radius, "none", NULL);
+        fputs("</g>\n", plot->pen->out);
     }
 }
 
-unsigned roof_svg_plot(FILE *out, const struct roof_panel *panel, size_t labels)
+unsigned roof_svg_plot(const struct roof_pen *pen, const struct roof_panel *panel, size_t labels)
 {
     struct plot *plot = roof_array(1, sizeof *plot);
-    plot->out = out;
+    plot->pen = pen;
     plot->panel = panel;
     plot->layout.low = (struct roof_xy){ROOF_SVG_LEFT + 2, 2};
     plot->layout.high = (struct roof_xy){ROOF_SVG_RIGHT - 2, ROOF_SVG_FRAME_HEIGHT - 2};
@@ -257,7 +262,7 @@ unsigned roof_svg_plot(FILE *out, const struct roof_panel *panel, size_t labels)
     draw_points(plot);
     draw_roofs(plot);
     draw_arrows(plot);
-    roof_svg_name_flat_roofs(out, panel);
+    roof_svg_name_flat_roofs(pen, panel);
     unsigned missing = label_slopes(plot);
     missing |= label_ridges(plot);
     label_points(plot, labels);

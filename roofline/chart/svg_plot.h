@@ -2,9 +2,8 @@
 #ifndef ROOF_CHART_SVG_PLOT_H
 #define ROOF_CHART_SVG_PLOT_H
 
-#include <stdio.h>
-
 #include "roofline/chart/scene.h"
+#include "roofline/chart/svg_pen.h"
 
 /* In pixels. The frame starts at y = 0. */
 #define ROOF_SVG_WIDTH 800
@@ -20,6 +19,6 @@ double roof_svg_radius(const struct roof_panel *panel, double time_ns);
 const char *roof_svg_line_colour(const struct roof_line *line);
 
 /* Returns a bit for each of the panel's lines whose label or ridge found no room. */
-unsigned roof_svg_plot(FILE *out, const struct roof_panel *panel, size_t labels);
+unsigned roof_svg_plot(const struct roof_pen *pen, const struct roof_panel *panel, size_t labels);
 
 #endif

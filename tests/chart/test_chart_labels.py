@@ -1,7 +1,11 @@
-"""No text of an SVG touches other text, measured by a browser with its real fonts."""
+"""No text touches other text or the picture's edge, whatever the font."""
 
+import base64
 import itertools
 import random
+import shutil
+import subprocess
+import unittest
 
 import harness
 from browser import Browser
@@ -24,6 +28,25 @@ LEADERS = """[...document.querySelectorAll(".leader")].map(line => [1, 2].map(en
 }))"""
 SIZE = "['width', 'height'].map(side => Number(document.documentElement.getAttribute(side)))"
 
+# Every system has these. The second is far wider than any layout expects for narrow letters.
+OTHER_FONTS = ("serif", "monospace")
+# The outline of each text that the page paints, from the pen's own state.
+PAINTED = """(() => {
+  const texts = [], pen = byId("plot").getContext("2d"), paint = pen.fillText;
+  pen.fillText = (text, x, y, most = Infinity) => {
+    const width = Math.min(most, pen.measureText(text).width);
+    const left = x - width * {left: 0, center: 0.5, right: 1}[pen.textAlign], right = left + width;
+    const corners = [[left, y - 5], [right, y - 5], [right, y + 5], [left, y + 5]];
+    texts.push([text, "", corners.map(corner => {
+      const point = new DOMPoint(...corner).matrixTransform(pen.getTransform());
+      return [point.x, point.y];
+    })]);
+  };
+  drawPlot();
+  pen.fillText = paint;
+  return [texts, [pen.canvas.width, pen.canvas.height]];
+})()"""
+
 
 def touch(a, b):
     """Convex outlines are apart exactly if some side's line has them on opposite sides."""
@@ -41,19 +64,23 @@ class Labels(PlotCase):
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
 
-    def check(self, rows, *arguments, **more):
+    def assert_apart(self, texts, size):
+        for (first, _, a), (second, _, b) in itertools.combinations(texts, 2):
+            self.assertFalse(touch(a, b), f"{first!r} touches {second!r}")
+        for text, _, outline in texts:
+            inside = all(0 <= x <= size[0] and 0 <= y <= size[1] for x, y in outline)
+            self.assertTrue(inside, f"{text!r} is cut off")
+
+    def check(self, rows, *arguments, font=None, **more):
         """Returns how many points have a name."""
         self.plot(rows, "-o", "chart.svg", *arguments, **more)
         self.browser.open(self.folder / "chart.svg")
+        if font:
+            self.browser.value(f"document.documentElement.setAttribute('font-family', '{font}')")
         texts = self.browser.value(OUTLINES)
-        for (first, _, a), (second, _, b) in itertools.combinations(texts, 2):
-            self.assertFalse(touch(a, b), f"{first!r} touches {second!r}")
+        self.assert_apart(texts, self.browser.value(SIZE))
         for leader, (text, _, outline) in itertools.product(self.browser.value(LEADERS), texts):
             self.assertFalse(touch(leader, outline), f"a leader crosses {text!r}")
-        width, height = self.browser.value(SIZE)
-        for text, _, outline in texts:
-            inside = all(0 <= x <= width and 0 <= y <= height for x, y in outline)
-            self.assertTrue(inside, f"{text!r} is cut off")
         return sum(role == "name" for _, role, _ in texts)
 
     def test_the_check_itself(self):
@@ -90,6 +117,61 @@ class Labels(PlotCase):
     def test_absurd_ranges(self):
         rows = [row("low", flops=1e-100), row("high", flops=1e30)]
         self.assertEqual(self.check(rows), 2)
+
+    def test_other_fonts(self):
+        rows = crowd(100) + [row(f"{'il' * 15}{i}", flops=i % 2 * 1e9) for i in range(12)]
+        for font in OTHER_FONTS:
+            with self.subTest(font=font):
+                self.assertGreaterEqual(self.check(rows, "--labels=all", font=font), 20)
+
+    def test_the_page_in_any_font_and_width(self):
+        self.plot(crowd(100), "-o", "page.html", "--levels", "all")
+        page = self.folder / "page.html"
+        source, own = page.read_text(), '12px Helvetica, Arial, "Liberation Sans", sans-serif'
+        self.assertIn(own, source)
+        self.addCleanup(self.browser.resize, 1400, 900)
+        for font in (own, *(f"12px {name}" for name in OTHER_FONTS)):
+            page.write_text(source.replace(own, font))
+            self.browser.open(page)
+            for width, zoom in itertools.product((1400, 500), (1, 30)):
+                with self.subTest(font=font, width=width, zoom=zoom):
+                    self.browser.resize(width, 900)
+                    self.browser.value(f"fitView(), zoomView({zoom})")
+                    texts, size = self.browser.value(PAINTED)
+                    self.assertGreater(len(texts), 5)
+                    self.assert_apart(texts, size)
+
+
+@unittest.skipUnless(shutil.which("rsvg-convert"), "rsvg-convert is not installed")
+class Png(PlotCase):
+    def has_ink(self, left, right):
+        """Whether the title's lines show between two of the chart's 800 columns."""
+
+        def strip(content):
+            svg = (
+                '<svg xmlns="http://www.w3.org/2000/svg" xmlns:x="http://www.w3.org/1999/xlink" '
+                f'viewBox="{3 * left} 0 {3 * (right - left)} 150">'
+                f'<rect width="2400" height="150" fill="#fff"/>{content}</svg>'
+            )
+            return subprocess.check_output(["rsvg-convert"], input=svg.encode())
+
+        png = (self.folder / "chart.png").read_bytes()
+        height = int.from_bytes(png[20:24], "big")
+        address = "data:image/png;base64," + base64.b64encode(png).decode()
+        return strip(f'<image width="2400" height="{height}" x:href="{address}"/>') != strip("")
+
+    def test_a_line_fills_its_room_and_no_more(self):
+        for font in ("sans-serif", "monospace"):
+            (self.folder / "fonts.conf").write_text(
+                '<fontconfig><match><edit name="family" mode="assign_replace" binding="strong">'
+                f"<string>{font}</string></edit></match>"
+                "<include>/etc/fonts/fonts.conf</include></fontconfig>"
+            )
+            fonts = {"FONTCONFIG_FILE": str(self.folder / "fonts.conf")}
+            self.plot([row("a")], "-o", "chart.png", "--title", "il" * 200, **fonts)
+            with self.subTest(font=font):
+                self.assertTrue(self.has_ink(600, 788))
+                self.assertFalse(self.has_ink(794, 800))
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ class Labels {
     if (!inFrame(left, top) || !inFrame(right, bottom)) return false;
     if (this.boxes.some(([l, t, r, b]) => left < r && l < right && top < b && t < bottom))
       return false;
-    for (let y = top + 3; y < bottom - 1; y += INK_CELL - 1)
+    for (let y = top + 1; y < bottom; y += INK_CELL - 1)
       for (let x = left; x < right; x += INK_CELL) if (this.ink[this.cellAt(x, y)]) return false;
     return true;
   }

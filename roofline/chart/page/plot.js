@@ -6,6 +6,7 @@ const MOST_MARKERS = 1200; // further points in view are plain dots
 const MOST_ARROWS = 500;
 
 const isNarrow = () => byId("plot").clientWidth < 640;
+const marginText = ({ name, text }) => (isNarrow() ? name : text);
 
 function clearedPen(canvas) {
   const scale = window.devicePixelRatio;
@@ -58,14 +59,16 @@ function traceMarker(pen, level, x, y, radius) {
 function drawAxes(pen, colours) {
   const { left, top, right, bottom } = view;
   Object.assign(pen, { fillStyle: colours.faint, textAlign: "center" });
-  for (const x of ticksOf(view.x, Math.max(2, (right - left) / 70))) {
+  const xs = ticksOf(view.x, Math.max(2, (right - left) / 70));
+  const room = Math.min(...xs.slice(1).map((x, at) => pixelX(x) - pixelX(xs[at])), 76) - 4;
+  for (const x of xs) {
     strokeLine(pen, pixelX(x), top, pixelX(x), bottom, colours.rule, 1);
-    pen.fillText(formatNumber(10 ** x), pixelX(x), bottom + 12);
+    pen.fillText(formatNumber(10 ** x), pixelX(x), bottom + 12, room);
   }
   pen.textAlign = "right";
   for (const y of ticksOf(view.y, Math.max(2, (bottom - top) / 32))) {
     strokeLine(pen, left, pixelY(y), right, pixelY(y), colours.rule, 1);
-    pen.fillText(formatSi(10 ** (y + 9), ""), left - 5, pixelY(y));
+    pen.fillText(formatSi(10 ** (y + 9), ""), left - 5, pixelY(y), left - 22);
   }
   pen.strokeStyle = colours.edge;
   pen.strokeRect(left, top, right - left, bottom - top);
@@ -73,10 +76,15 @@ function drawAxes(pen, colours) {
   const level = LEVELS.find((_, at) => state.drawnLevels === 1 << at);
   Object.assign(pen, { fillStyle: colours.ink, textAlign: "center" });
   const unit = level ? `FLOP per ${level} byte` : "FLOP per byte";
-  pen.fillText(`Arithmetic intensity (${unit})`, (left + right) / 2, bottom + 30);
+  pen.fillText(`Arithmetic intensity (${unit})`, (left + right) / 2, bottom + 30, right - left);
   pen.rotate(-Math.PI / 2);
   pen.fillText("Performance (FLOP/s)", -(top + bottom) / 2, 8);
   pen.rotate(Math.PI / 2);
+}
+
+function flatRoofNames({ index, height }) {
+  const name = settings.kinds[index].roof;
+  return { name, text: `${name} ${formatRate(height, index)}` };
 }
 
 // The roofs in pixels, cut to the view.
@@ -92,11 +100,9 @@ function roofLines(colours) {
   });
   for (const { index, height } of flat) {
     const x0 = sloped.length ? Math.max(view.x[0], height - Math.max(...heights)) : view.x[0];
-    const name = settings.kinds[index].roof;
-    const text = `${name} ${formatRate(height, index)}`;
     const ends = [pixelX(x0), pixelY(height), view.right, pixelY(height)];
     const ridge = height - Math.min(...heights);
-    lines.push({ ends, name, text, ridge, colour: kindColour(index) });
+    lines.push({ ends, ...flatRoofNames({ index, height }), ridge, colour: kindColour(index) });
   }
   return lines.filter(({ ends }) => ends[0] < ends[2]);
 }
@@ -106,12 +112,13 @@ function nameFlatRoofs(pen, lines, colours) {
   const flat = lines.filter(({ ends, name }) => name && inFrame(view.right, ends[1]));
   flat.sort((a, b) => a.ends[1] - b.ends[1]);
   let y = -Infinity;
-  flat.forEach(({ ends, name, text, colour }, at) => {
+  flat.forEach((line, at) => {
+    const { ends, colour } = line;
     const lowest = view.bottom - (flat.length - 1 - at) * LABEL_HEIGHT;
     y = Math.min(lowest, Math.max(ends[1], y + LABEL_HEIGHT));
     strokeLine(pen, view.right, ends[1], view.right + 10, y, colour, 1.5);
     Object.assign(pen, { fillStyle: colours.ink, textAlign: "left" });
-    pen.fillText(isNarrow() ? name : text, view.right + 13, y);
+    pen.fillText(marginText(line), view.right + 13, y);
   });
 }
 
@@ -191,10 +198,11 @@ function labelPoints(rows, labels) {
 
 function drawPlot() {
   const canvas = byId("plot");
-  const margin = !currentRoofs().flat.length ? 14 : isNarrow() ? 80 : 160;
+  const pen = clearedPen(canvas);
+  const names = currentRoofs().flat.map((roof) => marginText(flatRoofNames(roof)));
+  const margin = 16 + Math.max(20, ...names.map((name) => pen.measureText(name).width));
   view.right = Math.max(view.left + 50, canvas.clientWidth - margin);
   view.bottom = Math.max(view.top + 50, canvas.clientHeight - 40);
-  const pen = clearedPen(canvas);
   const colours = themeColours();
   const labels = new Labels(pen, colours);
   drawAxes(pen, colours);
