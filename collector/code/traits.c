@@ -1,7 +1,8 @@
 /*
  * From Volta on an instruction is 16 bytes. Its low 9 bits name the operation, the next 3 the form
  * of its operands, and bytes 2, 3 and 4 the destination and the first two source registers. The
- * encodings are as nvdisasm -hex prints them; tests/unit checks them against what nvcc makes.
+ * encodings are as nvdisasm -hex prints them; tests/unit checks them against it and what nvcc
+ * makes.
  */
 #include "collector/code/traits.h"
 
@@ -13,6 +14,7 @@ enum {
     NEWEST_CAPABILITY = 121,
     ZERO_REGISTER = 0xff,
     FORM_REGISTERS = 1,
+    FORM_BLOCK_SCALED = 2, /* of QMMA */
 };
 
 enum operation {
@@ -26,19 +28,26 @@ enum operation {
     DMMA = 0x03f,
     QMMA = 0x07a,
     OMMA = 0x07f,
+    LDG_256 = 0x17e,
     LD = 0x180,
     LDG = 0x181,
     ATOM = 0x18a,
     ATOM_CAS = 0x18b,
+    SUATOM = 0x193, /* this and SULD work on surfaces, and have four codes each */
+    SULD = 0x197,
     ATOM_FLOAT = 0x1a2,
     ATOMG_FLOAT = 0x1a3,
+    LDGMC = 0x1a4, /* from a multicast address */
+    LDGMC_FLOAT = 0x1a5,
     ATOMG = 0x1a8,
     ATOMG_CAS = 0x1a9,
+    LDGSTS = 0x1ae,
     UTMALDG = 0x1b4,
     UTMASTG = 0x1b5,
     UTMAREDG = 0x1b6,
     UTMAPF = 0x1b8,
     UTMACCTL = 0x1b9,
+    UBLKCP = 0x1ba,
     UTCMMA = 0x1ea,
     HGMMA = 0x1f0,
     IGMMA = 0x1f1,
@@ -49,6 +58,58 @@ enum operation {
 static unsigned operation_of(const uint8_t *instruction)
 {
     return instruction[0] | (instruction[1] & 1U) << 8;
+}
+
+static unsigned form_of(const uint8_t *instruction)
+{
+    return instruction[1] >> 1 & 7;
+}
+
+static bool has_bit(const uint8_t *instruction, int bit)
+{
+    return instruction[bit / 8] >> bit % 8 & 1;
+}
+
+/* UTCMMA learns of sparsity at run time. */
+static bool is_sparse(const uint8_t *instruction)
+{
+    switch (operation_of(instruction)) {
+    case IMMA:
+        return has_bit(instruction, 72);
+    case HMMA:
+    case HGMMA:
+    case IGMMA:
+    case QGMMA:
+        return has_bit(instruction, 73);
+    case QMMA:
+    case OMMA:
+        return has_bit(instruction, 80);
+    default:
+        return false;
+    }
+}
+
+enum sums {
+    SUMS_FAST = 1 << 0,
+    SUMS_FP32 = 1 << 1,
+};
+
+/* How an instruction sums fp16 or fp8 operands; 0 for other types. */
+static unsigned sums_of(const uint8_t *instruction)
+{
+    switch (operation_of(instruction)) {
+    case HMMA_884:
+        return has_bit(instruction, 76) ? SUMS_FP32 : SUMS_FAST;
+    case HMMA: /* bits 82 and 83 choose bf16 and tf32 */
+        if (has_bit(instruction, 82) || has_bit(instruction, 83))
+            return 0;
+        return has_bit(instruction, 76) ? SUMS_FP32 : SUMS_FAST;
+    case QMMA:
+        return form_of(instruction) != FORM_BLOCK_SCALED && has_bit(instruction, 77) ? SUMS_FP32
+                                                                                     : SUMS_FAST;
+    default:
+        return 0;
+    }
 }
 
 /* Equal for two tensor instructions only if their types and sparsity are. Never 0. */
@@ -71,8 +132,7 @@ static bool sees_other_writers(const uint8_t *load, int capability)
 static unsigned trait_of(const uint8_t *instruction, int capability)
 {
     bool first_is_zero = instruction[3] == ZERO_REGISTER;
-    bool second_is_zero =
-        instruction[4] == ZERO_REGISTER && (instruction[1] >> 1 & 7) == FORM_REGISTERS;
+    bool second_is_zero = instruction[4] == ZERO_REGISTER && form_of(instruction) == FORM_REGISTERS;
     switch (operation_of(instruction)) {
     case HADD2: /* adding zero converts to fp32, negates or moves */
         return first_is_zero || second_is_zero ? 0 : TRAIT_HALF_ADD;
@@ -88,7 +148,6 @@ static unsigned trait_of(const uint8_t *instruction, int capability)
     case DMMA:
     case QMMA:
     case OMMA:
-
     case HGMMA:
     case IGMMA:
     case BGMMA:
@@ -104,13 +163,29 @@ static unsigned trait_of(const uint8_t *instruction, int capability)
         return capability >= 90 ? TRAIT_TENSOR_MAP : 0;
     case LD:
     case LDG:
+    case LDG_256:
+    case LDGMC:
+    case LDGMC_FLOAT:
+    case LDGSTS:
+    case SULD:
+    case SULD + 1:
+    case SULD + 2:
+    case SULD + 3:
         return sees_other_writers(instruction, capability) ? TRAIT_POLLS : 0;
+    case UBLKCP: /* bit 74 makes shared memory its source */
+        return !has_bit(instruction, 74) && sees_other_writers(instruction, capability)
+                   ? TRAIT_POLLS
+                   : 0;
     case ATOM:
     case ATOM_CAS:
     case ATOM_FLOAT:
     case ATOMG_FLOAT:
     case ATOMG:
     case ATOMG_CAS:
+    case SUATOM:
+    case SUATOM + 1:
+    case SUATOM + 2:
+    case SUATOM + 3:
         return instruction[2] == ZERO_REGISTER ? 0 : TRAIT_POLLS;
     default:
         return 0;
@@ -121,7 +196,8 @@ unsigned traits_of_sass(const uint8_t *code, size_t size, int capability)
 {
     if (capability < OLDEST_CAPABILITY || capability > NEWEST_CAPABILITY)
         return TRAITS_UNKNOWN;
-    unsigned traits = 0, tensor_type = 0;
+    unsigned traits = 0, tensor_type = 0, sums = 0;
+    bool dense = false;
     for (size_t at = 0; at + INSTRUCTION_BYTES <= size; at += INSTRUCTION_BYTES) {
         const uint8_t *instruction = code + at;
         unsigned trait = trait_of(instruction, capability);
@@ -131,7 +207,10 @@ unsigned traits_of_sass(const uint8_t *code, size_t size, int capability)
             traits |=
                 tensor_type && tensor_type != tensor_type_of(instruction) ? TRAIT_TENSOR_MIXED : 0;
             tensor_type = tensor_type_of(instruction);
+            dense |= capability < 80 || !is_sparse(instruction);
+            sums |= sums_of(instruction);
         }
     }
-    return traits;
+    return traits | (tensor_type && !dense ? TRAIT_TENSOR_SPARSE : 0) |
+           (sums == SUMS_FAST ? TRAIT_TENSOR_FAST_SUMS : 0);
 }

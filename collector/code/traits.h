@@ -19,6 +19,13 @@ enum trait {
     TRAIT_TENSOR_MIXED = 1 << 5,
     /* It moves tiles by a tensor map. */
     TRAIT_TENSOR_MAP = 1 << 6,
+    /* It has tensor instructions, and all take 2:4 sparse operands. */
+    TRAIT_TENSOR_SPARSE = 1 << 7,
+    /*
+     * It has warp-level fp16 or fp8 tensor instructions, and all sum in fp16 or are block-scaled.
+     * A GeForce card runs only those at its full rate.
+     */
+    TRAIT_TENSOR_FAST_SUMS = 1 << 8,
     /* What must be assumed of code that could not be read. */
     TRAITS_UNKNOWN = TRAIT_POLLS | TRAIT_TENSOR | TRAIT_TENSOR_MIXED | TRAIT_TENSOR_MAP |
                      TRAIT_HALF_ADD | TRAIT_HALF_FMA,

@@ -28,3 +28,11 @@ foreach(arch 75 80 89 90a 100a 120a)
     target_sources(test_cubin PRIVATE "${cubin}")
     add_test(NAME test_cubin_${arch} COMMAND test_cubin "${cubin}" ${arch})
 endforeach()
+
+get_filename_component(nvcc_folder "${ROOF_NVCC}" DIRECTORY)
+find_program(ROOF_NVDISASM nvdisasm HINTS "${nvcc_folder}")
+add_executable(print_traits print_traits.c)
+target_link_libraries(print_traits PRIVATE roof_collector_parts)
+roof_script_test(test_nvdisasm)
+set_property(TEST test_nvdisasm APPEND PROPERTY ENVIRONMENT
+    "ROOF_NVDISASM=${ROOF_NVDISASM}" "PRINT_TRAITS=$<TARGET_FILE:print_traits>")

@@ -34,6 +34,7 @@ static void ordinary_kernels_have_no_traits(void **state)
     (void)state;
     expect("plain", 0);
     expect("read_only_loads", 0);
+    expect_among("asynchronous_copies", TRAIT_POLLS, 0);
     expect("atomic_sum", 0);
     expect("shared_atomic", 0);
     expect("no_parameters", 0);
@@ -51,6 +52,15 @@ static void each_way_to_wait_polls(void **state)
     expect("atomic_read", TRAIT_POLLS);
     expect("atomic_float_read", TRAIT_POLLS);
     expect("polls_in_a_call", TRAIT_POLLS);
+    expect("surface_load", TRAIT_POLLS);
+    if (capability >= 90 && NVCC_RELEASE >= 1201) {
+        expect("multicast_load", TRAIT_POLLS);
+        expect("multicast_float_load", TRAIT_POLLS);
+    }
+    if (capability >= 100 && NVCC_RELEASE >= 1209) {
+        expect("wide_relaxed_load", TRAIT_POLLS);
+        expect("wide_plain_load", 0);
+    }
 }
 
 static void printf_and_malloc_call_out_but_assert_does_not(void **state)
@@ -113,6 +123,26 @@ static void several_tensor_types(void **state)
     }
     if (strcmp(architecture, "100a") == 0)
         expect("tensor_memory", MIXED);
+}
+
+static void sparse_work_shows(void **state)
+{
+    (void)state;
+    if (capability < 80)
+        skip();
+    expect("sparse_bf16", TRAIT_TENSOR | TRAIT_TENSOR_SPARSE);
+    expect("sparse_int8", TRAIT_TENSOR | TRAIT_TENSOR_SPARSE);
+    if (strcmp(architecture, "90a") == 0)
+        expect("warpgroup_sparse", TRAIT_TENSOR | TRAIT_TENSOR_SPARSE);
+}
+
+static void fast_sums_show(void **state)
+{
+    (void)state;
+    expect("tensor_fp16_sums", TRAIT_TENSOR | TRAIT_TENSOR_FAST_SUMS);
+    expect("fp16_sums_and_int8", MIXED | TRAIT_TENSOR_FAST_SUMS);
+    if (strcmp(architecture, "120a") == 0)
+        expect("block_scaled_fp8", TRAIT_TENSOR | TRAIT_TENSOR_FAST_SUMS);
 }
 
 static void tensor_maps_show(void **state)
@@ -220,6 +250,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(conversions_constants_and_integers_are_neither_half_nor_tensor),
         cmocka_unit_test(one_tensor_type),
         cmocka_unit_test(several_tensor_types),
+        cmocka_unit_test(sparse_work_shows),
+        cmocka_unit_test(fast_sums_show),
         cmocka_unit_test(tensor_maps_show),
         cmocka_unit_test(parameter_layouts),
         cmocka_unit_test(loading_it_again_unaligned_adds_no_version),

@@ -83,6 +83,59 @@ KERNEL atomic_float_read(float *sum)
         continue;
 }
 
+KERNEL surface_load(cudaSurfaceObject_t flags, int *seen)
+{
+    *seen = surf2Dread<int>(flags, 0, 0);
+}
+
+KERNEL asynchronous_copies(int *in, unsigned tile, unsigned barrier)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;\n"
+                 "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(tile),
+                 "l"(in)
+                 : "memory");
+#endif
+#if __CUDA_ARCH__ >= 900
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];\n"
+        "cp.async.bulk.global.shared::cta.bulk_group [%1], [%0], 16;" ::"r"(tile),
+        "l"(in), "r"(barrier)
+        : "memory");
+#endif
+}
+
+#if __CUDA_ARCH__ >= 900 && RELEASE >= 1201
+KERNEL multicast_load(int *flag)
+{
+    SPIN_ON("multimem.ld_reduce.relaxed.sys.global.add.u32");
+}
+
+KERNEL multicast_float_load(float *flag)
+{
+    SPIN_ON("multimem.ld_reduce.relaxed.sys.global.add.f16x2");
+}
+#endif
+
+#if __CUDA_ARCH__ >= 1000 && RELEASE >= 1209
+#define LOAD_256(instruction)                                                                      \
+    size_t a, b, c, d;                                                                             \
+    asm volatile(instruction ".v4.b64 {%0,%1,%2,%3}, [%4];"                                        \
+                 : "=l"(a), "=l"(b), "=l"(c), "=l"(d)                                              \
+                 : "l"(words));                                                                    \
+    words[I] = a + b + c + d
+
+KERNEL wide_plain_load(size_t *words)
+{
+    LOAD_256("ld.global");
+}
+
+KERNEL wide_relaxed_load(size_t *words)
+{
+    LOAD_256("ld.relaxed.sys.global");
+}
+#endif
+
 KERNEL atomic_sum(float *sum, int *count, const float *in)
 {
     atomicAdd(sum, in[I]);
@@ -165,6 +218,17 @@ KERNEL tensor_fp16(float *out, const __half *in)
     multiply<__half, float, 16, 16, 16>(out, in);
 }
 
+KERNEL tensor_fp16_sums(__half *out, const __half *in)
+{
+    multiply<__half, __half, 16, 16, 16>(out, in);
+}
+
+KERNEL fp16_sums_and_int8(__half *out, const __half *in, int *whole, const signed char *bytes)
+{
+    multiply<__half, __half, 16, 16, 16>(out, in);
+    multiply<signed char, int, 16, 16, 16>(whole, bytes);
+}
+
 KERNEL mixed_accumulators(float *out, __half *narrow, const __half *in)
 {
     multiply<__half, float, 16, 16, 16>(out, in);
@@ -208,6 +272,24 @@ KERNEL mixed_bf16_tf32(float *out, const __nv_bfloat16 *in, const float *other)
 {
     multiply<__nv_bfloat16, float, 16, 16, 16>(out, in);
     multiply<wmma::precision::tf32, float, 16, 16, 8>(out + 256, other);
+}
+
+// One instruction on four sums, whose further operands are `operands`.
+#define MMA(instruction, operands)                                                                 \
+    asm volatile(instruction " {%0,%1,%2,%3}, " operands ";"                                       \
+                 : "+r"(c[I]), "+r"(c[I + 32]), "+r"(c[I + 64]), "+r"(c[I + 96])                   \
+                 : "r"(a[I]), "r"(a[I + 32]))
+
+KERNEL sparse_bf16(unsigned *c, const unsigned *a)
+{
+    MMA(SPARSE ".sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
+        "{%4,%5}, {%4,%5}, {%0,%1,%2,%3}, %4, 0");
+}
+
+KERNEL sparse_int8(unsigned *c, const unsigned *a)
+{
+    MMA(SPARSE ".sync.aligned.m16n8k32.row.col.s32.s8.s8.s32",
+        "{%4,%5}, {%4,%5}, {%0,%1,%2,%3}, %4, 0");
 }
 
 KERNEL mixed_dense_sparse(float *c, const unsigned *a)
@@ -262,6 +344,17 @@ KERNEL warpgroup_fp8(float *c, size_t a, size_t b)
     WGMMA("m64n8k32.f32.e4m3.e4m3", "");
 }
 
+KERNEL warpgroup_sparse(float *c, size_t a, size_t b, unsigned pattern)
+{
+    asm volatile("wgmma.fence.sync.aligned;\n"
+                 "wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.bf16.bf16 {%0,%1,%2,%3}, %4, %5, "
+                 "%6, 0, 1, 1, 1, 0, 0;\n"
+                 "wgmma.commit_group.sync.aligned;\n"
+                 "wgmma.wait_group.sync.aligned 0;"
+                 : "+f"(c[I]), "+f"(c[I + 128]), "+f"(c[I + 256]), "+f"(c[I + 384])
+                 : "l"(a), "l"(b), "r"(pattern));
+}
+
 KERNEL warpgroup_fp16_bf16(float *c, size_t a, size_t b)
 {
     WGMMA("m64n8k16.f32.bf16.bf16", ", 0, 0");
@@ -284,6 +377,13 @@ KERNEL tensor_memory(unsigned out, size_t a, size_t b, unsigned types)
 #endif
 
 #ifdef __CUDA_ARCH_FEAT_SM120_ALL
+KERNEL block_scaled_fp8(unsigned *c, const unsigned *a)
+{
+    MMA("mma.sync.aligned.m16n8k32.row.col.kind::mxf8f6f4.block_scale.scale_vec::1X.f32.e4m3.e4m3."
+        "f32.ue8m0",
+        "{%4,%5,%4,%5}, {%4,%5}, {%0,%1,%2,%3}, %4, {0, 0}, %5, {0, 0}");
+}
+
 KERNEL tensor_fp4(float *c, const unsigned *a)
 {
     asm volatile("mma.sync.aligned.m16n8k64.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0 "
