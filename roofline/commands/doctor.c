@@ -109,8 +109,8 @@ static void print_json(const char *counters, const struct roof_diagnosis *diagno
         json_array_append_new(causes, json_pack("{ssssso}", "id", cause->id, "evidence",
                                                 cause->evidence, "fix", fix));
     }
-    json_t *answer = json_pack("{sssosOsO}", "counters", counters, "causes", causes, "machine",
-                               record, "checks", links);
+    json_t *answer = json_pack("{sssosOsOss*}", "counters", counters, "causes", causes, "machine",
+                               record, "checks", links, "hint", diagnosis->hint);
     json_dumpf(answer, stdout, JSON_INDENT(2));
     putchar('\n');
     json_decref(answer);
@@ -133,6 +133,8 @@ static void print_text(const char *counters, const struct roof_diagnosis *diagno
         printf("\n%s: %s.\n", diagnosis->causes[i].id, diagnosis->causes[i].evidence);
         roof_cause_print_fix(&diagnosis->causes[i], stdout);
     }
+    if (diagnosis->hint)
+        printf("\nHint: %s\n", diagnosis->hint);
     if (strcmp(counters, "unknown") == 0)
         puts("The files show no cause. Only a count on the machine itself can tell.");
     else if (roof_times_still_work(diagnosis))

@@ -29,6 +29,7 @@ struct roof_diagnosis {
 
     struct roof_cause causes[ROOF_MAX_CAUSES]; /* the one to mend first is at the front */
     size_t count;
+    const char *hint;        /* NULL, or what may be wrong where the files can't tell */
     struct roof_cause *open; /* the one that takes fix lines */
 };
 

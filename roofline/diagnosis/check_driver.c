@@ -7,6 +7,7 @@
 #include "roofline/model/status.h"
 
 #define UNAVAILABLE ROOF_EXIT_UNAVAILABLE
+#define CREATE_UVM_NODE "sudo nvidia-modprobe -u -c 0"
 
 enum cuda_result {
     CUDA_STUB_LIBRARY = 34,
@@ -14,6 +15,7 @@ enum cuda_result {
     CUDA_SYSTEM_NOT_READY = 802,
     CUDA_DRIVER_MISMATCH = 803,
     CUDA_COMPAT_NOT_SUPPORTED = 804,
+    CUDA_UNKNOWN = 999,
 };
 
 static void pass_gpu_in(struct roof_diagnosis *diagnosis)
@@ -46,11 +48,16 @@ static void add_no_gpu(struct roof_diagnosis *diagnosis, const char *evidence)
 
 static void install_driver(struct roof_diagnosis *diagnosis)
 {
+    bool legacy = roof_machine_is_legacy(diagnosis->machine);
+    if (legacy)
+        roof_fix_say(
+            diagnosis,
+            "A GPU before Turing needs the proprietary modules, of release 580 at the latest.");
     switch (diagnosis->machine->family) {
     case ROOF_FAMILY_UBUNTU:
         roof_fix_run(diagnosis, "sudo apt-get update && sudo apt-get install "
                                 "linux-headers-\"$(uname -r)\" ubuntu-drivers-common");
-        roof_fix_run(diagnosis, "sudo ubuntu-drivers install");
+        roof_fix_run(diagnosis, "sudo ubuntu-drivers install%s", legacy ? " nvidia:580" : "");
         break;
     case ROOF_FAMILY_DEBIAN:
         roof_fix_say(diagnosis, "With contrib, non-free and non-free-firmware in APT's sources:");
@@ -59,14 +66,21 @@ static void install_driver(struct roof_diagnosis *diagnosis)
         break;
     case ROOF_FAMILY_RED_HAT:
         roof_fix_say(diagnosis, "With NVIDIA's CUDA repository added:");
-        roof_fix_run(diagnosis, "sudo dnf install kernel-devel-\"$(uname -r)\" nvidia-open");
+        if (legacy)
+            roof_fix_run(diagnosis, "sudo dnf module enable nvidia-driver:580-dkms");
+        roof_fix_run(diagnosis, "sudo dnf install kernel-devel-\"$(uname -r)\" %s",
+                     legacy ? "cuda-drivers" : "nvidia-open");
         break;
     case ROOF_FAMILY_ARCH:
-        roof_fix_run(diagnosis, "sudo pacman -S linux-headers nvidia-open-dkms");
+        roof_fix_run(diagnosis, "sudo pacman -S linux-headers%s",
+                     legacy ? "" : " nvidia-open-dkms");
+        if (legacy)
+            roof_fix_say(diagnosis, "Then build nvidia-580xx-dkms from the AUR.");
         break;
     case ROOF_FAMILY_NIXOS:
         roof_fix_say(diagnosis,
-                     "In configuration.nix: services.xserver.videoDrivers = [ \"nvidia\" ];");
+                     "In configuration.nix: services.xserver.videoDrivers = [ \"nvidia\" ];%s",
+                     legacy ? " hardware.nvidia.open = false;" : "");
         break;
     default:
         roof_fix_say(diagnosis, "Use this distribution's packages for both.");
@@ -137,8 +151,31 @@ static void add_device_nodes(struct roof_diagnosis *diagnosis)
     } else {
         roof_fix_say(diagnosis, "These create them:");
         roof_fix_run(diagnosis, "sudo nvidia-smi");
-        roof_fix_run(diagnosis, "sudo nvidia-modprobe -u -c 0");
+        roof_fix_run(diagnosis, CREATE_UVM_NODE);
     }
+}
+
+static void add_no_uvm(struct roof_diagnosis *diagnosis)
+{
+    roof_cause_add(diagnosis, "device-nodes", UNAVAILABLE,
+                   "the driver is loaded, but /dev/nvidia-uvm, which CUDA needs, is missing");
+    bool inside = diagnosis->machine->traits & ROOF_IN_CONTAINER;
+    roof_fix_say(diagnosis,
+                 "This loads its module and creates it%s:", inside ? ", on the host" : "");
+    roof_fix_run(diagnosis, CREATE_UVM_NODE);
+    if (inside)
+        pass_gpu_in(diagnosis);
+}
+
+/* On a host the node appears only when CUDA first starts, so its absence alone is no cause. */
+static void hint_at_uvm(struct roof_diagnosis *diagnosis)
+{
+    diagnosis->hint =
+        diagnosis->machine->traits & ROOF_IN_CONTAINER
+            ? "/dev/nvidia-uvm is missing, and CUDA can't create it in a container. Run "
+              "`" CREATE_UVM_NODE "` on the host, and start the container again with the GPU."
+            : "/dev/nvidia-uvm is missing. CUDA creates it as it starts if nvidia-modprobe is "
+              "installed; if CUDA fails, run `" CREATE_UVM_NODE "`.";
 }
 
 static void add_no_libcuda(struct roof_diagnosis *diagnosis, const char *detail)
@@ -205,6 +242,12 @@ static bool check_module(struct roof_diagnosis *diagnosis, bool failed)
     return true;
 }
 
+static bool lacks_uvm(const struct roof_machine *machine)
+{
+    return machine->has_control_node && !machine->has_uvm_node &&
+           !(machine->traits & (ROOF_ON_WSL | ROOF_ON_JETSON));
+}
+
 void roof_check_driver(struct roof_diagnosis *diagnosis, const struct roof_refusal *refusal)
 {
     const struct roof_machine *machine = diagnosis->machine;
@@ -213,12 +256,19 @@ void roof_check_driver(struct roof_diagnosis *diagnosis, const struct roof_refus
     bool differ =
         *machine->driver && *machine->libcuda && strcmp(machine->driver, machine->libcuda) != 0;
     bool tried = refusal && refusal->kind == ROOF_REFUSAL_NO_DRIVER;
+    /* No driver would help. */
+    if (machine->generation == ROOF_GENERATION_KEPLER && roof_check_chip(diagnosis, NULL))
+        return;
     if (!told && result != CUDA_SYSTEM_NOT_READY && check_module(diagnosis, tried))
         return;
     if (refusal && refusal->kind == ROOF_REFUSAL_NO_LIBCUDA)
         add_no_libcuda(diagnosis, refusal->detail);
     else if (told || (differ && !result))
         add_mismatch(diagnosis);
+    else if (refusal && lacks_uvm(machine) && (!result || result == CUDA_UNKNOWN))
+        add_no_uvm(diagnosis);
     else if (refusal)
         add_cuda_failed(diagnosis, result);
+    if (!refusal && lacks_uvm(machine))
+        hint_at_uvm(diagnosis);
 }

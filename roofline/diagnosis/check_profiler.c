@@ -7,6 +7,7 @@
 #include "roofline/model/status.h"
 
 #define UNAVAILABLE ROOF_EXIT_UNAVAILABLE
+#define LAST_CUDA_12 12090
 
 static bool has_holder(const struct roof_machine *machine, const char *name)
 {
@@ -110,15 +111,22 @@ void roof_add_other_subscriber(struct roof_diagnosis *diagnosis, const char *hol
                             "Nsight Compute, cuda-gdb or Compute Sanitizer.");
 }
 
-/* The CUPTI of the driver's own CUDA release always suits it. */
+int roof_cupti_wanted(const struct roof_machine *machine, int driver_version)
+{
+    return roof_machine_is_legacy(machine) && driver_version > LAST_CUDA_12 ? LAST_CUDA_12
+                                                                            : driver_version;
+}
+
 static void install_cupti(struct roof_diagnosis *diagnosis, int driver_version)
 {
-    int major = driver_version ? driver_version / 1000 : 12;
+    int wanted = roof_cupti_wanted(diagnosis->machine, driver_version);
+    int major = wanted ? wanted / 1000 : 12;
     char limit[32] = "";
-    if (driver_version)
-        snprintf(limit, sizeof limit, "<%d.%d", major, driver_version % 1000 / 10 + 1);
-    roof_fix_say(diagnosis,
-                 "Install a CUPTI that suits the driver, which needs no root, and name it:");
+    if (wanted)
+        snprintf(limit, sizeof limit, "<%d.%d", major, wanted % 1000 / 10 + 1);
+    roof_fix_say(
+        diagnosis,
+        "Install a CUPTI that suits the driver and the GPU, which needs no root, and name it:");
     roof_fix_run(diagnosis,
                  "python3 -m pip install --upgrade --target ~/cupti 'nvidia-cuda-cupti%s%s'",
                  major >= 13   ? ""
@@ -128,11 +136,31 @@ static void install_cupti(struct roof_diagnosis *diagnosis, int driver_version)
     roof_fix_run(diagnosis, "export ROOF_CUPTI=\"$(find ~/cupti -name 'libcupti.so.%d*')\"", major);
     enum roof_family family = diagnosis->machine->family;
     bool apt = family == ROOF_FAMILY_UBUNTU || family == ROOF_FAMILY_DEBIAN;
-    if (driver_version && (apt || family == ROOF_FAMILY_RED_HAT)) {
+    if (wanted && (apt || family == ROOF_FAMILY_RED_HAT)) {
         roof_fix_say(diagnosis, "Or for every user, from NVIDIA's CUDA repository:");
         roof_fix_run(diagnosis, "sudo %s install cuda-cupti-%d-%d", apt ? "apt-get" : "dnf", major,
-                     driver_version % 1000 / 10);
+                     wanted % 1000 / 10);
     }
+}
+
+bool roof_check_chip(struct roof_diagnosis *diagnosis, const struct roof_refusal *refusal)
+{
+    if (!roof_machine_is_legacy(diagnosis->machine))
+        return false;
+    if (diagnosis->machine->generation < ROOF_GENERATION_VOLTA) {
+        roof_cause_add(diagnosis, "chip-unsupported", UNAVAILABLE,
+                       "the GPU is older than Volta, and roof has no counters for it");
+        roof_fix_say(diagnosis,
+                     "No driver, CUPTI or permission changes that: use a Volta or later GPU.");
+        return true;
+    }
+    int cupti = refusal ? roof_cupti_release(refusal->cupti_version) : 0;
+    if (cupti <= LAST_CUDA_12)
+        return false;
+    roof_cause_add(diagnosis, "chip-unsupported", UNAVAILABLE,
+                   "the GPU is a Volta, which CUPTI %d no longer supports", cupti / 1000);
+    install_cupti(diagnosis, refusal->driver_version);
+    return true;
 }
 
 void roof_add_cupti_missing(struct roof_diagnosis *diagnosis, const struct roof_refusal *refusal)

@@ -14,6 +14,12 @@ void roof_check_permission(struct roof_diagnosis *diagnosis, bool refused);
 /* With `refused`, the driver has said that the counters are busy, and the cause is added. */
 void roof_check_busy(struct roof_diagnosis *diagnosis, bool refused);
 
+/* True if the GPU is too old for counters, or for the refusal's CUPTI. `refusal` may be NULL. */
+bool roof_check_chip(struct roof_diagnosis *diagnosis, const struct roof_refusal *refusal);
+
+/* The release of CUDA, as 12090, whose CUPTI suits this driver and GPU best; 0 if unknown. */
+int roof_cupti_wanted(const struct roof_machine *machine, int driver_version);
+
 /* A set-up without counters, by its id. False if the id is not known. */
 bool roof_add_unsupported(struct roof_diagnosis *diagnosis, const char *id, int status);
 

@@ -31,6 +31,8 @@ static void check_other_users(struct roof_diagnosis *diagnosis)
 void roof_diagnose_files(struct roof_diagnosis *diagnosis)
 {
     roof_check_driver(diagnosis, NULL);
+    if (roof_check_chip(diagnosis, NULL))
+        return;
     roof_check_permission(diagnosis, false);
     check_other_users(diagnosis);
 }
@@ -80,9 +82,11 @@ static void add_unexplained(struct roof_diagnosis *diagnosis, const struct roof_
     else
         roof_cause_add(diagnosis, "counters-failed", UNAVAILABLE, "%s gave no counters%s%s",
                        refusal->call ? refusal->call : "CUPTI", colon, detail);
-    roof_fix_say(diagnosis,
-                 "Try the CUPTI of the driver's own CUDA release, named in ROOF_CUPTI, on "
-                 "a GPU that nothing else is profiling.");
+    int driver = refusal->driver_version;
+    roof_fix_say(diagnosis, "Try %s, named in ROOF_CUPTI, on a GPU that nothing else is profiling.",
+                 roof_cupti_wanted(diagnosis->machine, driver) == driver
+                     ? "the CUPTI of the driver's own CUDA release"
+                     : "the last CUPTI 12");
 }
 
 /* For a failure that names no cause, the machine's evidence has to. */
@@ -94,7 +98,9 @@ static void add_suspects(struct roof_diagnosis *diagnosis, const struct roof_ref
     if (refusal->cupti_result == CUPTI_UNKNOWN || diagnosis->machine->traits & ROOF_IN_GVISOR)
         roof_check_permission(diagnosis, false);
     check_other_users(diagnosis);
-    if (cupti && cupti / 1000 < driver / 1000 && refusal->cupti_result == CUPTI_UNKNOWN)
+    if (cupti && cupti / 1000 < driver / 1000 &&
+        cupti < roof_cupti_wanted(diagnosis->machine, driver) &&
+        refusal->cupti_result == CUPTI_UNKNOWN)
         roof_add_cupti_too_old(diagnosis, refusal);
     /* A newer minor release often works, so it is the weakest suspect. */
     if (driver && cupti > driver)
@@ -127,6 +133,11 @@ static void add_counting_failure(struct roof_diagnosis *diagnosis,
 
 void roof_diagnose_refusal(struct roof_diagnosis *diagnosis, const struct roof_refusal *refusal)
 {
+    /* Whatever CUPTI said, nothing else helps a GPU that is too old for it. */
+    bool before_cupti =
+        refusal->kind == ROOF_REFUSAL_NO_DRIVER || refusal->kind == ROOF_REFUSAL_NO_LIBCUDA;
+    if (!before_cupti && roof_check_chip(diagnosis, refusal))
+        return;
     switch (refusal->kind) {
     case ROOF_REFUSAL_NO_DRIVER:
     case ROOF_REFUSAL_NO_LIBCUDA:

@@ -59,6 +59,44 @@ static void read_system(const char *root, struct roof_machine *machine)
     }
 }
 
+/* NVIDIA's PCI device ids rise from one generation to the next. */
+static enum roof_generation generation_of(long device)
+{
+    return device < 0        ? ROOF_GENERATION_UNKNOWN
+           : device < 0x1340 ? ROOF_GENERATION_KEPLER
+           : device < 0x1d80 ? ROOF_GENERATION_PASCAL
+           : device < 0x1e00 ? ROOF_GENERATION_VOLTA
+                             : ROOF_GENERATION_TURING;
+}
+
+/* An old card that only drives a display must not decide the advice. */
+static void note_generation(struct roof_machine *machine, enum roof_generation generation)
+{
+    if (machine->generation != ROOF_GENERATION_VOLTA &&
+        (generation == ROOF_GENERATION_VOLTA || generation > machine->generation))
+        machine->generation = generation;
+}
+
+/* For a snapshot without device ids. */
+static void read_models(const char *root, struct roof_machine *machine)
+{
+    glob_t files = roof_file_glob(root, "/proc/driver/nvidia/gpus/*/information");
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        char model[128];
+        roof_file_value(root, files.gl_pathv[i] + strlen(root), "Model", model, sizeof model);
+        if (strstr(model, "V100") || strstr(model, "TITAN V"))
+            note_generation(machine, ROOF_GENERATION_VOLTA);
+    }
+    globfree(&files);
+}
+
+static long pci_number(const char *root, const char *device, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", device, name);
+    return number_in(root, path, "", 16);
+}
+
 static void read_pci(const char *root, struct roof_machine *machine)
 {
     enum {
@@ -67,12 +105,12 @@ static void read_pci(const char *root, struct roof_machine *machine)
     };
     glob_t devices = roof_file_glob(root, "/sys/bus/pci/devices/*");
     for (size_t i = 0; i < devices.gl_pathc; i++) {
-        char vendor[PATH_MAX], class[PATH_MAX];
-        snprintf(vendor, sizeof vendor, "%s/vendor", devices.gl_pathv[i] + strlen(root));
-        snprintf(class, sizeof class, "%s/class", devices.gl_pathv[i] + strlen(root));
-        if (number_in(root, vendor, "", 16) == NVIDIA &&
-            number_in(root, class, "", 16) / 0x10000 == DISPLAY_CLASS)
-            machine->pci_gpus++;
+        const char *device = devices.gl_pathv[i] + strlen(root);
+        if (pci_number(root, device, "vendor") != NVIDIA ||
+            pci_number(root, device, "class") / 0x10000 != DISPLAY_CLASS)
+            continue;
+        machine->pci_gpus++;
+        note_generation(machine, generation_of(pci_number(root, device, "device")));
     }
     globfree(&devices);
 }
@@ -81,6 +119,7 @@ static void read_nodes(const char *root, struct roof_machine *machine)
 {
     machine->has_dev = roof_file_exists(root, "/dev");
     machine->has_control_node = roof_file_exists(root, "/dev/nvidiactl");
+    machine->has_uvm_node = roof_file_exists(root, "/dev/nvidia-uvm");
     glob_t nodes = roof_file_glob(root, ROOF_DEVICE_NODES);
     for (size_t i = 0; i < nodes.gl_pathc; i++) {
         const char *path = nodes.gl_pathv[i];
@@ -198,6 +237,7 @@ void roof_machine_read(const char *root, struct roof_machine *machine)
     *machine = (struct roof_machine){.live = !*root};
     read_system(root, machine);
     read_pci(root, machine);
+    read_models(root, machine);
     read_nodes(root, machine);
     read_driver(root, machine);
     read_capability_node(root, machine);
@@ -217,6 +257,12 @@ bool roof_machine_privileged(const struct roof_machine *machine)
     return machine->capability_node_open ||
            (!machine->user_namespace &&
             (machine->effective & roof_machine_capabilities_needed(machine)));
+}
+
+bool roof_machine_is_legacy(const struct roof_machine *machine)
+{
+    return machine->generation != ROOF_GENERATION_UNKNOWN &&
+           machine->generation < ROOF_GENERATION_TURING;
 }
 
 bool roof_machine_has_operator(const struct roof_machine *machine)

@@ -25,6 +25,15 @@ enum roof_family {
     ROOF_FAMILY_NIXOS,
 };
 
+/* The generations of GPU that need advice of their own, from the oldest. */
+enum roof_generation {
+    ROOF_GENERATION_UNKNOWN,
+    ROOF_GENERATION_KEPLER, /* or older: no driver for CUDA 12 */
+    ROOF_GENERATION_PASCAL, /* or Maxwell: no counters */
+    ROOF_GENERATION_VOLTA,  /* no open kernel modules, no driver after 580 and no CUPTI 13 */
+    ROOF_GENERATION_TURING, /* or newer */
+};
+
 /* A text that is not known is "", and a number -1. */
 struct roof_machine {
     bool live; /* this machine, not a snapshot */
@@ -33,7 +42,8 @@ struct roof_machine {
     char os[128], kernel[128];
 
     int pci_gpus, gpu_nodes;
-    bool has_dev, has_control_node;
+    enum roof_generation generation; /* of the oldest GPU with counters, else of the newest */
+    bool has_dev, has_control_node, has_uvm_node;
     char closed_node[64]; /* a node that CUDA needs and this process may not open */
     bool has_driver;
     char driver[32], libcuda[32]; /* versions, as 580.65.06 */
@@ -64,6 +74,9 @@ uint64_t roof_machine_capabilities_needed(const struct roof_machine *machine);
 
 /* Whether a capability or the profiler's device node lets this process past the restriction. */
 bool roof_machine_privileged(const struct roof_machine *machine);
+
+/* Whether its GPUs are known to be older than Turing. */
+bool roof_machine_is_legacy(const struct roof_machine *machine);
 
 /* Whether the GPU Operator loads the driver. */
 bool roof_machine_has_operator(const struct roof_machine *machine);

@@ -51,6 +51,7 @@ HOST = {
 CONTAINER = {".dockerenv": "", **process(0, DOCKER_DEFAULT, DOCKER_DEFAULT)}
 DCGM = {"proc/812/comm": "nv-hostengine\n", "proc/1/comm": "systemd\n"}
 WSL_KERNEL = {"proc/sys/kernel/osrelease": "5.15.153.1-microsoft-standard-WSL2\n", "dev/dxg": ""}
+V100, P100, K80, T4 = ({f"{PCI}/device": f"0x{id}\n"} for id in ("1db5", "15f8", "102d", "1eb8"))
 
 
 def without(*starts):

@@ -11,11 +11,15 @@ from support import (
     DCGM,
     DOCKER_DEFAULT,
     HOST,
+    K80,
     OPTION,
+    P100,
     PCI,
     PERFMON,
     ROOF,
     SYS_ADMIN,
+    T4,
+    V100,
     WSL_KERNEL,
     Case,
     driver,
@@ -164,6 +168,47 @@ class OtherLinks(Case):
         report = self.diagnose(CONTAINER, without("dev"), {"dev/null": ""})
         self.assertEqual(report.ids[0], "no-gpu")
         self.assertIn("--gpus all", report.fix)
+
+    def test_a_gpu_before_turing_gets_a_driver_that_runs_it(self):
+        for release, step in {
+            "ubuntu": "ubuntu-drivers install nvidia:580",
+            "debian": "nvidia-driver libcuda1",
+            "rocky": "nvidia-driver:580-dkms",
+            "arch": "nvidia-580xx-dkms",
+            "nixos": "hardware.nvidia.open = false",
+            "sles": "proprietary modules, of release 580",
+        }.items():
+            bare = {**without("dev", "proc/driver"), "etc/os-release": f"ID={release}\n"}
+            with self.subTest(release):
+                for gpu in (V100, P100):
+                    fix = self.diagnose(bare, gpu).fix
+                    self.assertIn(step, fix)
+                    self.assertNotIn("nvidia-open", fix)
+                self.assertNotIn("580", self.diagnose(bare, T4).fix)
+
+    def test_a_gpu_before_volta_is_not_sent_after_permission(self):
+        self.assertEqual(self.diagnose(P100).answer, unavailable("chip-unsupported"))
+        no_driver = self.diagnose(without("dev", "proc/driver"), K80)
+        self.assertEqual(no_driver.answer, unavailable("chip-unsupported"))
+        self.assertEqual(self.diagnose(V100).answer, denied("admin-only"))
+
+    def test_the_oldest_gpu_with_counters_decides(self):
+        bare = {**without("dev", "proc/driver"), "etc/os-release": "ID=rocky\n"}
+        for slot in ("00", "02"):
+            other = {f"{PCI}/vendor": "0x10de\n", f"{PCI}/class": "0x030000\n", **T4}
+            other = {path.replace(":01:", f":{slot}:"): text for path, text in other.items()}
+            self.assertEqual(self.diagnose(K80, other).answer, denied("admin-only"))
+            self.assertIn("580-dkms", self.diagnose(bare, V100, other).fix)
+
+    def test_a_missing_uvm_node_gets_a_hint(self):
+        allowed = driver(restricted=0)
+        self.assertNotIn("hint", self.diagnose(allowed).json)
+        root = self.snapshot(self.machine(allowed, without("dev/nvidia-uvm")))
+        self.assertEqual(self.examine(root).answer, NO_CAUSE)
+        text = run(ROOF, "doctor", "--sysroot", root).stdout
+        self.assertRegex(text, "Hint: /dev/nvidia-uvm is missing.*nvidia-modprobe -u")
+        inside = self.diagnose(CONTAINER, without("dev/nvidia-uvm"))
+        self.assertIn("on the host", inside.json["hint"])
 
     def test_no_driver(self):
         report = self.diagnose(

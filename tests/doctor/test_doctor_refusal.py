@@ -1,5 +1,6 @@
 """The one message that the collector gives when it gets no counters."""
 
+import itertools
 import os
 import re
 
@@ -10,6 +11,9 @@ from support import (
     DCGM,
     HERE,
     OPTION,
+    P100,
+    T4,
+    V100,
     WSL_KERNEL,
     Case,
     driver,
@@ -101,6 +105,42 @@ class Refusal(Case):
         self.assertEqual(self.refuse(999, unrestricted, versions="22 12080")[1], "counters-failed")
         self.assertEqual(self.refuse(15, versions="22 13000")[1], "counters-failed")
         self.assertEqual(self.refuse(999, versions="22 13000")[:2], (77, "admin-only"))
+
+    def test_a_volta_is_only_ever_sent_to_cupti_12(self):
+        by_name = {"proc/driver/nvidia/gpus/0/information": "Model: \t\t Tesla V100-SXM2-16GB\n"}
+        for gpu, (result, kind, versions, wanted) in itertools.product(
+            (V100, by_name),
+            (
+                (0, NO_CUPTI, "0 13000", "cupti-missing"),
+                (46, CALL_FAILED, "130001 13000", "chip-unsupported"),
+                (999, CALL_FAILED, "130001 13000", "chip-unsupported"),
+                (15, CALL_FAILED, "130001 12090", "chip-unsupported"),
+                (999, CALL_FAILED, "22 13000", "cupti-too-old"),
+            ),
+        ):
+            with self.subTest(gpu=gpu, result=result, versions=versions):
+                _, cause, message = self.refuse(
+                    result, gpu, driver(restricted=0), kind=kind, versions=versions
+                )
+                self.assertEqual(cause, wanted)
+                self.assertIn("'nvidia-cuda-cupti-cu12<12.10'", message)
+                self.assertIn("cuda-cupti-12-9", message)
+                self.assertNotRegex(message, r"so\.13|upgrade the driver")
+        _, cause, message = self.refuse(999, V100, driver(restricted=0), versions="28 13000")
+        self.assertEqual(cause, "counters-failed")
+        self.assertIn("the last CUPTI 12", message)
+        self.assertIn("libcupti.so.13", self.refuse(0, T4, kind=NO_CUPTI, versions="0 13000")[2])
+
+    def test_nothing_is_installed_for_a_pascal(self):
+        for result, kind in ((0, NO_CUPTI), (35, CALL_FAILED), (46, CALL_FAILED)):
+            _, cause, message = self.refuse(result, P100, kind=kind)
+            self.assertEqual(cause, "chip-unsupported")
+            self.assertIn("use a Volta or later GPU", message)
+
+    def test_cuda_failing_without_the_uvm_node(self):
+        _, cause, message = self.refuse(0, without("dev/nvidia-uvm"), kind=NO_DRIVER)
+        self.assertEqual(cause, "device-nodes")
+        self.assert_in_order(message, "/dev/nvidia-uvm", "nvidia-modprobe -u")
 
     def test_the_other_kinds(self):
         self.assertIn("Nsight Systems came first", self.refuse(39, detail="Nsight Systems")[2])
