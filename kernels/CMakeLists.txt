@@ -11,7 +11,8 @@ option(ROOF_CUBLASLT "Run the tensor cores in roof peaks and roof selftest, if c
 roof_find_cuda_library(cublaslt cublasLt)
 find_path(ROOF_CUBLASLT_INCLUDE cublasLt.h HINTS "${ROOF_NVCC_INCLUDE}" NO_DEFAULT_PATH)
 # The model's library may be sanitized, so its table of ceilings is compiled again here.
-set(work common/program.c work/gpu.c work/arithmetic.cu work/memory.cu ../roofline/model/ceilings.c)
+set(work common/program.c work/gpu.c work/arithmetic.cu work/memory.cu
+    ../roofline/model/ceilings.c ../roofline/model/products.c)
 if(ROOF_CUBLASLT AND cublaslt AND ROOF_CUBLASLT_INCLUDE)
     list(APPEND work work/gemm.c LIBRARIES cublasLt)
 else()

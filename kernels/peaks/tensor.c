@@ -40,7 +40,8 @@ static void try_problem(struct search *search, const struct roof_gemm_problem *p
         if (rate > 0)
             ROOF_REPORT_RATE(roof_work_names[problem->kind], rate, 0, "%dx%dx%d%s, algorithm %d",
                              problem->m, problem->n, problem->k,
-                             problem->fast_accumulation ? ", fast sums" : "", variant.algorithm);
+                             problem->fast_accumulation ? ", fast accumulation" : "",
+                             variant.algorithm);
         search->best = fmax(search->best, rate);
     } while (++variant.algorithm < roof_gemm_algorithms(variant.gemm) && roof_now() < deadline);
     roof_gemm_destroy(variant.gemm);
@@ -50,7 +51,7 @@ const char *roof_measure_tensor(const struct roof_gpu *gpu, enum roof_work kind,
 {
     /* A side in proportion to the SMs leaves none idle in the last wave of tiles. */
     int waves = 128 * ((gpu->spec.sm_count + 1) / 2);
-    /* Only fp16 and fp8 have fast sums; the others leave out the shapes that ask for them. */
+    /* Only fp8 has fast accumulation; the others leave out the shapes that ask for it. */
     const struct roof_gemm_problem problems[] = {
         {kind, 4096, 4096, 4096, false},   {kind, waves, 4096, 16384, true},
         {kind, waves, 4096, 16384, false}, {kind, 8192, 8192, 8192, true},
@@ -58,14 +59,13 @@ const char *roof_measure_tensor(const struct roof_gpu *gpu, enum roof_work kind,
         {kind, waves, 2048, 8192, false},  {kind, 2 * waves, 8192, 16384, kind == ROOF_TENSOR_FP8},
     };
     const int count = sizeof problems / sizeof *problems;
-    bool has_fast_sums = kind == ROOF_TENSOR_FP16 || kind == ROOF_TENSOR_FP8;
     struct search search = {0, "cuBLASLt could not launch its algorithms"};
     for (int i = 0; i < count; i++) {
         double now = roof_now();
         /* Loading cuBLASLt from a cold disk can use up the time; three shapes are always tried. */
         if (i > 2 && now > deadline)
             break;
-        if (has_fast_sums || !problems[i].fast_accumulation)
+        if (kind == ROOF_TENSOR_FP8 || !problems[i].fast_accumulation)
             try_problem(&search, &problems[i], now + (deadline - now) / (count - i));
     }
     return search.best > 0 ? NULL : search.why_not;

@@ -17,7 +17,6 @@
 union scalar {
     double fp64;
     float fp32;
-    uint16_t fp16;
     int32_t int32;
 };
 
@@ -49,9 +48,6 @@ static const struct types types_of[ROOF_WORK_KINDS] = {
     [ROOF_TENSOR_INT8] =
         {CUDA_R_8I, CUDA_R_32I, CUDA_R_32I, CUBLAS_COMPUTE_32I, 8, 32, {.int32 = 1}},
 };
-
-static const struct types fp16_sums = {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F,      CUBLAS_COMPUTE_16F,
-                                       16,         16,         {.fp16 = 0x3c00}};
 
 struct roof_gemm {
     const struct types *types;
@@ -138,8 +134,7 @@ struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, cons
     struct roof_gemm *gemm = calloc(1, sizeof *gemm);
     if (!gemm)
         err(ROOF_EXIT_UNAVAILABLE, "calloc");
-    bool half_sums = problem->kind == ROOF_TENSOR_FP16 && problem->fast_accumulation;
-    gemm->types = half_sums ? &fp16_sums : &types_of[problem->kind];
+    gemm->types = &types_of[problem->kind];
     if (gemm->types->input_bits == 0) {
         *why_not = "roof was built with a cuBLASLt that is older than this type";
     } else if (!allocate(gemm, problem)) {

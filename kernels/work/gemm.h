@@ -9,7 +9,7 @@
 struct roof_gemm_problem {
     enum roof_work kind;
     int m, n, k; /* multiples of 128 */
-    /* Sums in less precision, which some GPUs do faster. Only for fp16 and fp8. */
+    /* Only for fp8: the tensor cores' fp32 sums are not moved to more exact ones now and then. */
     bool fast_accumulation;
 };
 

@@ -24,6 +24,14 @@ void roof_peaks_print_latest(const struct roof_peaks *peaks, FILE *out)
     fputc('\n', out);
 }
 
+static bool has_fast_sums(const struct roof_peaks *peaks, int index)
+{
+    struct roof_ceilings nominal = roof_ceilings_theoretical(&peaks->spec),
+                         measured = roof_peaks_ceilings(peaks);
+    return index >= ROOF_LEVELS &&
+           roof_ceilings_measured_fast_sums(&nominal, &measured, index - ROOF_LEVELS);
+}
+
 /* At the clock that this ceiling's own kernel saw, else the fp32 kernel's, else the driver's. */
 static double theoretical(const struct roof_peaks *peaks, int index)
 {
@@ -32,7 +40,9 @@ static double theoretical(const struct roof_peaks *peaks, int index)
         spec.sm_clock_mhz = peaks->best[index].clock_mhz;
     else if (peaks->best[FP32_PEAK].clock_mhz > 0)
         spec.sm_clock_mhz = peaks->best[FP32_PEAK].clock_mhz;
-    struct roof_ceilings ceilings = roof_ceilings_theoretical(&spec);
+    struct roof_ceilings gpu = roof_ceilings_theoretical(&spec);
+    struct roof_ceilings ceilings = roof_ceilings_of_kernel(
+        &gpu, (struct roof_kernel_facts){.fast_sums = has_fast_sums(peaks, index)});
     return index < ROOF_LEVELS ? ceilings.gb_per_s[index]
                                : ceilings.gflops_per_s[index - ROOF_LEVELS];
 }
@@ -68,9 +78,14 @@ static void print_remarks(const struct roof_peaks *peaks, FILE *out)
     if (peaks->best[FP32_PEAK].clock_mhz > 0)
         fprintf(out, "Theoretical rates are at the observed SM clock, %.0f MHz (nominal %.0f).\n",
                 peaks->best[FP32_PEAK].clock_mhz, peaks->spec.sm_clock_mhz);
+    if (roof_ceilings_theoretical(&peaks->spec).guessed)
+        fputs("roof does not know this product, so its theoretical rates are a guess.\n", out);
     if (percent_of_theoretical(peaks, FP32_PEAK) < BUSY_PERCENT)
         fputs("Warning: fp32 is low. If another program was using the GPU, measure again.\n", out);
     for (int i = 0; i < ROOF_PEAK_MEMCPY; i++) {
+        if (has_fast_sums(peaks, i))
+            fprintf(out, "%s ran at the full rate; kernels with plain fp32 sums get half of it.\n",
+                    roof_peak_name(i));
         if (percent_of_theoretical(peaks, i) > ROOF_ABOVE_PERCENT)
             fprintf(out, "Warning: %s is above its theoretical rate; one of the two is wrong.\n",
                     roof_peak_name(i));

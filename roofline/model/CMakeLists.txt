@@ -7,6 +7,7 @@ add_library(roof_model STATIC
     numbers.c
     options.c
     peaks_store.c
+    products.c
     row.c
     status.c
     text.c)

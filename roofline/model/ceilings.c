@@ -1,8 +1,8 @@
 #include "roofline/model/ceilings.h"
 
 #include <math.h>
-#include <stddef.h>
-#include <string.h>
+
+#include "roofline/model/products.h"
 
 const char *const roof_work_names[ROOF_WORK_KINDS] = {
     "fp64",        "fp32",        "fp16",       "tensor_fp64", "tensor_tf32",
@@ -10,62 +10,14 @@ const char *const roof_work_names[ROOF_WORK_KINDS] = {
 };
 const char *const roof_level_names[ROOF_LEVELS] = {"dram", "l2", "l1"};
 
-/* Operations an SM can finish in a clock, a multiply-add being 2; 0 where it has no such unit. */
-struct sm_rates {
-    const char *name_has; /* picks out products that differ from the rest of their generation */
-    int capability;       /* major * 10 + minor */
-    int l1_bytes;
-    int work[ROOF_WORK_KINDS];
-};
-
-/*
- * GeForce parts run tf32 and bf16 at half rate. They reach the full fp16 and fp8 rate when they
- * accumulate in fp16, so that remains their ceiling.
- */
-static const struct sm_rates generations[] = {
-    {NULL, 70, 128, {64, 128, 256, 0, 0, 1024, 0, 0, 0, 0}},
-    {NULL, 72, 128, {4, 128, 256, 0, 0, 1024, 0, 0, 0, 2048}},
-    {"RTX", 75, 64, {4, 128, 256, 0, 0, 1024, 0, 0, 0, 2048}},
-    {"Tesla", 75, 64, {4, 128, 256, 0, 0, 1024, 0, 0, 0, 2048}},
-    {"T4G", 75, 64, {4, 128, 256, 0, 0, 1024, 0, 0, 0, 2048}},
-    {"GRID", 75, 64, {4, 128, 256, 0, 0, 1024, 0, 0, 0, 2048}},
-    {NULL, 75, 64, {4, 128, 256, 0, 0, 0, 0, 0, 0, 0}}, /* GTX 16, MX450, T400 to T2000 */
-    {NULL, 80, 128, {64, 128, 512, 128, 1024, 2048, 2048, 0, 0, 4096}},
-    {"GeForce", 86, 128, {4, 256, 256, 0, 256, 1024, 512, 0, 0, 2048}},
-    {NULL, 86, 128, {4, 256, 256, 0, 512, 1024, 1024, 0, 0, 2048}},
-    {NULL, 87, 128, {4, 256, 512, 0, 1024, 2048, 2048, 0, 0, 4096}},
-    {"GeForce", 89, 128, {4, 256, 256, 0, 256, 1024, 512, 2048, 0, 2048}},
-    {NULL, 89, 128, {4, 256, 256, 0, 512, 1024, 1024, 2048, 0, 2048}},
-    {NULL, 90, 128, {128, 256, 512, 256, 2048, 4096, 4096, 8192, 0, 8192}},
-    {NULL, 100, 128, {128, 256, 256, 128, 4096, 8192, 8192, 16384, 32768, 16384}},
-    /* Thor, before CUDA 13 made it 11.0. */
-    {NULL, 101, 128, {4, 256, 256, 0, 4096, 8192, 8192, 16384, 32768, 16384}},
-    {NULL, 103, 128, {4, 256, 256, 4, 4096, 8192, 8192, 16384, 49152, 512}},
-    {NULL, 110, 128, {4, 256, 256, 0, 4096, 8192, 8192, 16384, 32768, 16384}},
-    {"GeForce", 120, 128, {4, 256, 256, 0, 256, 1024, 512, 2048, 4096, 2048}},
-    {NULL, 120, 128, {4, 256, 256, 0, 512, 1024, 1024, 2048, 4096, 2048}},
-    {NULL, 121, 128, {4, 256, 256, 0, 512, 1024, 1024, 2048, 4096, 2048}},
-};
-
 struct roof_ceilings roof_ceilings_unknown(void)
 {
-    struct roof_ceilings ceilings;
+    struct roof_ceilings ceilings = {0};
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
         ceilings.gflops_per_s[kind] = NAN;
     for (int level = 0; level < ROOF_LEVELS; level++)
         ceilings.gb_per_s[level] = NAN;
     return ceilings;
-}
-
-static const struct sm_rates *find_rates(const struct roof_gpu_spec *gpu)
-{
-    for (size_t i = 0; i < sizeof generations / sizeof *generations; i++) {
-        const struct sm_rates *rates = &generations[i];
-        if (rates->capability == gpu->major * 10 + gpu->minor &&
-            (!rates->name_has || strstr(gpu->name, rates->name_has)))
-            return rates;
-    }
-    return NULL;
 }
 
 struct roof_ceilings roof_ceilings_theoretical(const struct roof_gpu_spec *gpu)
@@ -76,14 +28,76 @@ struct roof_ceilings roof_ceilings_theoretical(const struct roof_gpu_spec *gpu)
     if (dram > 0)
         ceilings.gb_per_s[ROOF_DRAM] = dram;
 
-    const struct sm_rates *rates = find_rates(gpu);
+    bool known;
+    const struct roof_product *product = roof_product_find(gpu, &known);
     double sm_giga_clocks = gpu->sm_count * gpu->sm_clock_mhz / 1e3;
-    if (!rates || !(sm_giga_clocks > 0))
+    if (!product || !(sm_giga_clocks > 0))
         return ceilings;
-    ceilings.gb_per_s[ROOF_L1] = rates->l1_bytes * sm_giga_clocks;
+    ceilings.gb_per_s[ROOF_L1] = product->l1_bytes * sm_giga_clocks;
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
-        if (rates->work[kind])
-            ceilings.gflops_per_s[kind] = rates->work[kind] * sm_giga_clocks;
+        if (product->work[kind] > 0) {
+            ceilings.gflops_per_s[kind] = product->work[kind] * sm_giga_clocks;
+            ceilings.guessed |= known ? 0 : 1U << kind;
+        }
+    }
+    ceilings.slow_fp32_sums = product->marks & ROOF_SLOW_FP32_SUMS;
+    return ceilings;
+}
+
+static bool depends_on_sums(const struct roof_ceilings *ceilings, int kind)
+{
+    return ceilings->slow_fp32_sums && (kind == ROOF_TENSOR_FP16 || kind == ROOF_TENSOR_FP8);
+}
+
+/* A GeForce card runs well above its nominal clock, by as much as its fp32 rate shows. */
+static double at_measured_clock(const struct roof_ceilings *theoretical,
+                                const struct roof_ceilings *measured, int kind)
+{
+    double speed = measured->gflops_per_s[ROOF_FP32] / theoretical->gflops_per_s[ROOF_FP32];
+    return theoretical->gflops_per_s[kind] * (speed > 0 ? speed : 1);
+}
+
+bool roof_ceilings_measured_fast_sums(const struct roof_ceilings *theoretical,
+                                      const struct roof_ceilings *measured, int kind)
+{
+    return depends_on_sums(theoretical, kind) &&
+           measured->gflops_per_s[kind] > M_SQRT2 * at_measured_clock(theoretical, measured, kind);
+}
+
+void roof_ceilings_take_measured(struct roof_ceilings *ceilings,
+                                 const struct roof_ceilings *measured)
+{
+    const struct roof_ceilings theoretical = *ceilings;
+    for (int level = 0; level < ROOF_LEVELS; level++) {
+        if (measured->gb_per_s[level] > 0)
+            ceilings->gb_per_s[level] = measured->gb_per_s[level];
+    }
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        if (roof_ceilings_measured_fast_sums(&theoretical, measured, kind)) {
+            ceilings->gflops_per_s[kind] = at_measured_clock(&theoretical, measured, kind);
+        } else if (measured->gflops_per_s[kind] > 0) {
+            ceilings->gflops_per_s[kind] = measured->gflops_per_s[kind];
+            ceilings->guessed &= ~(1U << kind);
+        }
+    }
+}
+
+struct roof_ceilings roof_ceilings_of_kernel(const struct roof_ceilings *gpu,
+                                             struct roof_kernel_facts facts)
+{
+    struct roof_ceilings ceilings = *gpu;
+    double share = facts.sm_share > 0 && facts.sm_share < 1 ? facts.sm_share : 1;
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        bool sparse = facts.sparse && roof_work_is_tensor(kind) && kind != ROOF_TENSOR_FP64;
+        bool fast = facts.fast_sums && depends_on_sums(gpu, kind);
+        ceilings.gflops_per_s[kind] *= share * (sparse ? 2 : 1) * (fast ? 2 : 1);
+    }
+    ceilings.gb_per_s[ROOF_L1] *= share;
+    /* Any SM reaches all of L2 and DRAM, but through a port of half L1's width. */
+    double ports = ceilings.gb_per_s[ROOF_L1] / 2;
+    for (int level = ROOF_DRAM; share < 1 && level < ROOF_L1; level++) {
+        if (ports < ceilings.gb_per_s[level])
+            ceilings.gb_per_s[level] = ports;
     }
     return ceilings;
 }

@@ -34,10 +34,14 @@ static inline bool roof_work_is_tensor(int kind)
     return kind >= ROOF_TENSOR_FP64;
 }
 
-/* NaN where the GPU has no such unit or its rate is unknown. */
+/* NaN where the GPU has no such unit or its rate is unknown. Tensor sums are fp32, if there is a
+ * choice. */
 struct roof_ceilings {
     double gflops_per_s[ROOF_WORK_KINDS];
     double gb_per_s[ROOF_LEVELS];
+    /* The rest has no columns in the CSV. */
+    unsigned guessed;    /* a bit for each kind of work whose rate is that of a similar product */
+    bool slow_fp32_sums; /* other sums double the rates of tensor fp16 and fp8 */
 };
 
 /* What the driver says about a GPU. */
@@ -54,5 +58,28 @@ struct roof_ceilings roof_ceilings_unknown(void);
 
 /* Units times clock, for dense operands. L2 has no published rate and stays unknown. */
 struct roof_ceilings roof_ceilings_theoretical(const struct roof_gpu_spec *gpu);
+
+/*
+ * Whether a measured rate was reached with faster sums than fp32. cuBLASLt chooses the
+ * instructions, so only the rate can tell: it is then nearer to twice the theoretical one than to
+ * that itself.
+ */
+bool roof_ceilings_measured_fast_sums(const struct roof_ceilings *theoretical,
+                                      const struct roof_ceilings *measured, int kind);
+
+/* Replaces theoretical ceilings by those that were measured. */
+void roof_ceilings_take_measured(struct roof_ceilings *ceilings,
+                                 const struct roof_ceilings *measured);
+
+/* What moves one kernel's roof away from its GPU's. All zeros stand for an ordinary kernel. */
+struct roof_kernel_facts {
+    bool sparse;     /* all its tensor instructions take 2:4 sparse operands */
+    bool fast_sums;  /* all its fp16 and fp8 tensor instructions sum in fp16 or are block-scaled */
+    double sm_share; /* of the GPU's SMs, if its context has only some */
+};
+
+/* Sparse work is taken to be counted as the dense product that it stands for. */
+struct roof_ceilings roof_ceilings_of_kernel(const struct roof_ceilings *gpu,
+                                             struct roof_kernel_facts facts);
 
 #endif

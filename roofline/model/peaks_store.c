@@ -54,10 +54,11 @@ bool roof_peaks_load(const char *uuid, struct roof_ceilings *ceilings)
     free(path);
     if (!in)
         return false;
+    struct roof_ceilings measured = roof_ceilings_unknown();
     bool any = false;
     char name[32], number[32];
     while (fscanf(in, " %31[^,],%31s", name, number) == 2) {
-        double *ceiling = find_ceiling(ceilings, name);
+        double *ceiling = find_ceiling(&measured, name);
         double rate;
         if (ceiling && roof_parse_number(number, &rate) && rate > 0) {
             *ceiling = rate;
@@ -65,5 +66,6 @@ bool roof_peaks_load(const char *uuid, struct roof_ceilings *ceilings)
         }
     }
     fclose(in);
+    roof_ceilings_take_measured(ceilings, &measured);
     return any;
 }

@@ -6,7 +6,7 @@
 
 struct roof_row roof_row_empty(void)
 {
-    struct roof_row row;
+    struct roof_row row = {0};
     for (size_t i = 0; i < roof_column_count; i++) {
         if (roof_columns[i].type == ROOF_COLUMN_TEXT)
             roof_column_set_text(&roof_columns[i], &row, "");
@@ -118,6 +118,17 @@ int roof_row_main_work(const struct roof_row *row)
         }
     }
     return main_kind;
+}
+
+bool roof_row_roof_is_guessed(const struct roof_row *row)
+{
+    if (roof_row_main_work(row) < 0)
+        return row->flops > 0 && row->peak.guessed;
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        if (row->work[kind] > 0 && row->peak.guessed & 1U << unit_of(row, kind))
+            return true;
+    }
+    return false;
 }
 
 bool roof_row_has_flag(const struct roof_row *row, const char *flag)

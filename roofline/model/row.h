@@ -8,6 +8,7 @@
 #include "roofline/model/ceilings.h"
 
 #define ROOF_SCHEMA 1
+#define ROOF_FLAG_GUESSED "guessed-roof"
 
 /* Below this share of its roof a kernel is bound by neither memory nor arithmetic. */
 #define ROOF_LATENCY_PERCENT 30.0
@@ -57,6 +58,9 @@ bool roof_row_complete(const struct roof_row *row);
 
 /* The type of work that takes longest at its ceiling, else the largest; -1 if there is none. */
 int roof_row_main_work(const struct roof_row *row);
+
+/* Whether a row that is being made needs ROOF_FLAG_GUESSED: a ceiling of its work is a guess. */
+bool roof_row_roof_is_guessed(const struct roof_row *row);
 
 bool roof_row_has_flag(const struct roof_row *row, const char *flag);
 

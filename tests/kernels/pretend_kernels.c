@@ -85,15 +85,16 @@ struct roof_gemm {
     struct roof_gemm_problem problem;
 };
 
-/* Only bf16, whose second algorithm fails and whose third is the fastest, at 800,000 GFLOP/s. */
+/* Only fp16 and bf16. The second algorithm fails, and the third is the fastest: 800,000 GFLOP/s. */
 struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, const char **why_not)
 {
     static struct roof_gemm gemm;
-    if (problem->m % 128 || problem->n % 128 || problem->k % 128)
+    if (problem->m % 128 || problem->n % 128 || problem->k % 128 ||
+        (problem->fast_accumulation && problem->kind != ROOF_TENSOR_FP8))
         abort();
     gemm.problem = *problem;
     *why_not = "no pretend algorithm";
-    return problem->kind == ROOF_TENSOR_BF16 ? &gemm : NULL;
+    return problem->kind == ROOF_TENSOR_FP16 || problem->kind == ROOF_TENSOR_BF16 ? &gemm : NULL;
 }
 
 int roof_gemm_algorithms(const struct roof_gemm *gemm)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pty
+import re
 import shutil
 import subprocess
 
@@ -19,6 +20,7 @@ PRETEND_RATES = {
     "fp64": 30000,
     "fp32": 60000,
     "fp16": 120000,
+    "tensor_fp16": 800000,
     "tensor_bf16": 800000,
 }
 
@@ -69,6 +71,23 @@ class Peaks(TreeTest):
         output = self.peaks().stdout
         self.assertIn("fp32 is low", output)
         self.assertIn("dram is above its theoretical rate", output)
+
+    def test_an_unknown_product_says_that_its_rates_are_a_guess(self):
+        self.script(GPU + DRAM)
+        self.assertIn("theoretical rates are a guess", self.peaks().stdout)
+        self.script(GPU.replace("Some GPU", "NVIDIA H100 80GB HBM3") + DRAM)
+        self.assertNotIn("guess", self.peaks().stdout)
+
+    def test_a_geforce_is_held_against_the_rate_of_the_sums_that_it_used(self):
+        self.script(
+            f"gpu\t{UUID}\t12\t0\t30\t2500\t14001\t128\tNVIDIA GeForce RTX 5060\n"
+            "rate\tdram\t400\t0\tx\nrate\ttensor_fp16\t38000\t0\tx\nrate\ttensor_fp8\t150000\t0\tx\n"
+        )
+        output = self.peaks().stdout
+        self.assertRegex(output, r"tensor_fp16 +GFLOP/s +38000\.0 +38400\.0")
+        self.assertRegex(output, r"tensor_fp8 +GFLOP/s +150000\.0 +153600\.0")
+        self.assertEqual(re.findall(r"(\w+) ran at the full rate", output), ["tensor_fp8"])
+        self.assertNotIn("Warning", output)
 
     def test_foreign_lines_are_passed_over(self):
         noise = "\nhello\nrate\tdram\tinf\t0\tx\nrate\tl3\t1\t0\tx\nrate\tl2\n" + "\t" * 2000 + "\n"

@@ -67,6 +67,31 @@ static void measured_peaks_replace_only_their_own_ceilings(void **state)
     assert_true(isnan(loaded.gflops_per_s[ROOF_FP32]));
 }
 
+static struct roof_ceilings load_on_geforce(const char *text)
+{
+    struct roof_ceilings ceilings;
+    assert_true(load_text(text, &ceilings));
+    ceilings = roof_ceilings_theoretical(
+        &(struct roof_gpu_spec){"NVIDIA GeForce RTX 4090", 8, 9, 100, 1000, 0, 0});
+    assert_true(roof_peaks_load("GPU-1", &ceilings));
+    return ceilings;
+}
+
+/* At the nominal clock, fp32 is 25,600, and with fp32 sums fp16 is 51,200 and fp8 102,400. */
+static void a_geforce_file_gives_the_roof_for_fp32_sums_whichever_it_measured(void **state)
+{
+    (void)state;
+    setenv("XDG_CACHE_HOME", ".", 1);
+    struct roof_ceilings fast =
+        load_on_geforce("ceiling,rate\nfp32,28160\ntensor_fp16,100000\ntensor_fp8,110000\n");
+    assert_near(fast.gflops_per_s[ROOF_TENSOR_FP16], 1.1 * 51200, 1e-12);
+    assert_near(fast.gflops_per_s[ROOF_TENSOR_FP8], 110000, 0);
+    struct roof_ceilings boosted = load_on_geforce("ceiling,rate\nfp32,40000\ntensor_fp16,79000\n");
+    assert_near(boosted.gflops_per_s[ROOF_TENSOR_FP16], 79000, 0);
+    struct roof_ceilings alone = load_on_geforce("ceiling,rate\ntensor_fp8,190000\n");
+    assert_near(alone.gflops_per_s[ROOF_TENSOR_FP8], 102400, 1e-12);
+}
+
 static void bad_lines_give_no_ceiling(void **state)
 {
     (void)state;
@@ -125,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(peaks_are_kept_in_the_cache_folder),
         cmocka_unit_test(measured_peaks_replace_only_their_own_ceilings),
+        cmocka_unit_test(a_geforce_file_gives_the_roof_for_fp32_sums_whichever_it_measured),
         cmocka_unit_test(bad_lines_give_no_ceiling),
         cmocka_unit_test(each_event_comes_back_as_it_was_sent),
         cmocka_unit_test(no_status_file_is_made_for_a_command_that_has_gone),

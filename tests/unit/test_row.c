@@ -33,7 +33,8 @@ static void expect_standing(struct roof_row row, double percent, const char *bou
 static void the_columns_cover_every_field_once(void **state)
 {
     (void)state;
-    assert_int_equal(roof_column_count * sizeof(double), sizeof(struct roof_row));
+    size_t without_column = sizeof(struct roof_ceilings) - offsetof(struct roof_ceilings, guessed);
+    assert_int_equal(roof_column_count * sizeof(double) + without_column, sizeof(struct roof_row));
     for (size_t i = 0; i < roof_column_count; i++) {
         assert_ptr_equal(roof_column_find(roof_columns[i].name), &roof_columns[i]);
         for (size_t earlier = 0; earlier < i; earlier++)
@@ -183,9 +184,26 @@ static void fp64_tensor_work_without_its_unit_meets_the_fp64_roof(void **state)
     assert_int_equal(roof_row_main_work(&row), ROOF_TENSOR_FP64);
 }
 
+static void a_roof_is_a_guess_only_if_a_ceiling_of_its_work_is(void **state)
+{
+    (void)state;
+    struct roof_row row = roof_row_empty();
+    row.flops = 100;
+    assert_false(roof_row_roof_is_guessed(&row));
+    row.peak.guessed = 1U << ROOF_FP64;
+    assert_true(roof_row_roof_is_guessed(&row)); /* as for declared work, of no stated precision */
+    row.work[ROOF_FP32] = 100;
+    assert_false(roof_row_roof_is_guessed(&row));
+    row.work[ROOF_TENSOR_FP64] = 1;
+    assert_true(roof_row_roof_is_guessed(&row));
+    row.flops = row.work[ROOF_FP32] = row.work[ROOF_TENSOR_FP64] = 0;
+    assert_false(roof_row_roof_is_guessed(&row));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_roof_is_a_guess_only_if_a_ceiling_of_its_work_is),
         cmocka_unit_test(fp64_tensor_work_without_its_unit_meets_the_fp64_roof),
         cmocka_unit_test(the_columns_cover_every_field_once),
         cmocka_unit_test(nothing_follows_from_nothing),
