@@ -19,6 +19,7 @@ add_library(roof_chart STATIC
     notes.c
     png.c
     points.c
+    rates.c
     roofs.c
     style.c
     subjects.c

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "roofline/chart/points.h"
+#include "roofline/chart/rates.h"
 #include "roofline/chart/roofs.h"
 #include "roofline/model/names.h"
 #include "roofline/support/memory.h"
@@ -57,8 +58,10 @@ static void sum_up(struct roof_panel *panel)
 {
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
-        if (entry->absence != ROOF_GONE)
+        if (entry->absence != ROOF_GONE) {
             panel->time_ns += entry->time_ns;
+            panel->guessed |= roof_row_has_flag(entry->row, ROOF_FLAG_GUESSED);
+        }
         if (entry->absence != ROOF_PRESENT)
             continue;
         panel->plotted++;
@@ -110,6 +113,7 @@ bool roof_chart_build(struct roof_chart *chart, const struct roof_subject *subje
         panel->entries = next;
         next += panel->count;
         sum_up(panel);
+        roof_panel_choose_rates(panel);
         roof_panel_fit_roofs(panel, options);
         cut_to_axes(panel, options);
     }

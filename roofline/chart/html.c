@@ -92,9 +92,9 @@ static json_t *entry_json(const struct roof_entry *entry, struct texts *texts)
     const char *words[] = {entry->name, row->kernel, row->nvtx,   row->grid,
                            row->block,  row->bound,  row->source, row->flags};
     json_t *array =
-        json_pack("[iiooooo]", entry->kind, lasting ? (int)entry->absence : ROOF_PRESENT,
+        json_pack("[iioooooo]", entry->kind, lasting ? (int)entry->absence : ROOF_PRESENT,
                   number(row->launches), number(entry->time_ns), number(row->roof_percent),
-                  counts_json(row), counts_json(entry->old));
+                  number(entry->own_roof), counts_json(row), counts_json(entry->old));
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         json_array_append_new(array, text_index(texts, words[i]));
     return array;

@@ -37,17 +37,26 @@ char *roof_notes_summary(const struct roof_panel *panel)
 static void write_cautions(FILE *out, const struct roof_chart *chart,
                            const struct roof_panel *panel)
 {
-    size_t partial = 0, at_l2 = 0;
+    size_t partial = 0, at_l2 = 0, own_roofs = 0;
     const char *old_device = NULL;
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
         if (entry->absence != ROOF_PRESENT)
             continue;
         partial += roof_row_has_flag(entry->row, "partial");
+        own_roofs += roof_known(entry->own_roof);
         at_l2 += !roof_known(entry->row->bytes[ROOF_DRAM]) && roof_known(entry->spot.x[ROOF_L2]);
         if (entry->old && *entry->old->device && strcmp(entry->old->device, panel->device) != 0)
             old_device = entry->old->device;
     }
+    if (panel->guessed)
+        fputs("roof does not know this product, so its compute roofs are a guess; `roof peaks` "
+              "measures them.\n",
+              out);
+    if (own_roofs)
+        fprintf(out,
+                "Other ceilings apply to %zu row%s, as to sparse work or to a part of the GPU.\n",
+                own_roofs, plural(own_roofs));
     if (at_l2 && (chart->options.levels & 1U << ROOF_DRAM))
         fprintf(out, "L2 stands in for DRAM in %zu row%s with no DRAM count.\n", at_l2,
                 plural(at_l2));

@@ -1,7 +1,5 @@
 #include "roofline/chart/roofs.h"
 
-#include <strings.h>
-
 #include "roofline/chart/points.h"
 
 /* A precision gets a roof if its kernels take this share of the plotted time. */
@@ -9,49 +7,6 @@
 /* The axes fit this many points at least, and further ones up to this share of the plotted time. */
 #define FITTED_POINTS 20
 #define FITTED_SHARE 0.999
-
-/* A merged row is "mixed" if its parts had ceilings of both origins. */
-static const char *best_ceilings(const struct roof_panel *panel)
-{
-    static const char *const origins[] = {"measured", "mixed", "theoretical"};
-    for (size_t origin = 0; origin < sizeof origins / sizeof *origins; origin++) {
-        for (size_t i = 0; i < panel->count; i++) {
-            if (panel->entries[i].absence != ROOF_GONE &&
-                strcasecmp(panel->entries[i].row->ceilings, origins[origin]) == 0)
-                return origins[origin];
-        }
-    }
-    return "";
-}
-
-static void raise_to(double *rate, double value)
-{
-    if (value > 0 && isfinite(value))
-        *rate = fmax(*rate, value);
-}
-
-/* GPUs of one model measure a little differently; a ceiling is the best that any of them did. */
-static struct roof_rates highest_rates(const struct roof_panel *panel)
-{
-    struct roof_rates rates = {.memory = {NAN, NAN, NAN}};
-    for (int kind = 0; kind < ROOF_CHART_KINDS; kind++)
-        rates.work[kind] = NAN;
-    for (size_t i = 0; i < panel->count; i++) {
-        const struct roof_entry *entry = &panel->entries[i];
-        const struct roof_row *row = entry->row;
-        if (entry->absence == ROOF_GONE ||
-            (*panel->ceilings && strcasecmp(row->ceilings, panel->ceilings) != 0))
-            continue;
-        for (int level = 0; level < ROOF_LEVELS; level++)
-            raise_to(&rates.memory[level], row->peak.gb_per_s[level]);
-        for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-            raise_to(&rates.work[kind], row->peak.gflops_per_s[kind]);
-        /* A file may give only the ceiling of each row's own mix. */
-        if (entry->kind == ROOF_ANY_WORK || !roof_known(row->peak.gflops_per_s[entry->kind]))
-            raise_to(&rates.work[entry->kind], row->peak_gflops_per_s);
-    }
-    return rates;
-}
 
 static void drop_idle_precisions(const struct roof_panel *panel, struct roof_rates *rates)
 {
@@ -124,6 +79,7 @@ static void fit_axes(struct roof_panel *panel, struct roof_span work, struct roo
             break;
         fitted_ns += entry->time_ns;
         widen(&y, entry->spot.y);
+        widen(&y, entry->own_roof);
         /* A cache that saw under a tenth of the traffic was bypassed, as L1 is by Hopper's GEMMs.
          */
         double farthest = entry->spot.x[roof_spot_level(&entry->spot)] + 1;
@@ -154,10 +110,8 @@ static void add_line(struct roof_panel *panel, struct roof_line line)
 
 void roof_panel_fit_roofs(struct roof_panel *panel, const struct roof_chart_options *options)
 {
-    panel->ceilings = best_ceilings(panel);
-    struct roof_rates rates = highest_rates(panel);
-    drop_idle_precisions(panel, &rates);
-    panel->rates = rates;
+    drop_idle_precisions(panel, &panel->rates);
+    struct roof_rates rates = panel->rates;
     drop_idle_levels(panel, options->levels, &rates);
     struct roof_span work = log_span(rates.work, ROOF_CHART_KINDS);
     struct roof_span memory = log_span(rates.memory, ROOF_LEVELS);

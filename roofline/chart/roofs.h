@@ -4,7 +4,7 @@
 
 #include "roofline/chart/scene.h"
 
-/* Sets `ceilings`, the axes and the lines of a panel whose entries are summed up. */
+/* Sets the axes and the lines of a panel whose entries are summed up and whose rates are chosen. */
 void roof_panel_fit_roofs(struct roof_panel *panel, const struct roof_chart_options *options);
 
 /* Whole decades between axis labels, such that there are at most `most` labels. */

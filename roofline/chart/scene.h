@@ -59,6 +59,7 @@ struct roof_entry {
     int kind, panel;
     enum roof_absence absence;
     struct roof_spot spot, old_spot;
+    double own_roof; /* the y that it can reach, if the panel's roofs are not its own; else NaN */
 };
 
 /* A roof, cut to the axes. A level's roof slopes; a kind's is flat. The other index is -1. */
@@ -78,6 +79,7 @@ struct roof_rates {
 struct roof_panel {
     const char *device;
     const char *ceilings;       /* "measured", "mixed", "theoretical" or "" */
+    bool guessed;               /* some of them, for a product that roof does not know */
     struct roof_entry *entries; /* longest total time first */
     size_t count, plotted;
     double time_ns, longest_ns; /* of all rows; of the longest with a point */

@@ -87,6 +87,18 @@ static void write_roof_keys(struct sheet *sheet, const struct roof_panel *panel,
     }
 }
 
+static void write_own_roof_key(struct sheet *sheet, const struct roof_panel *panel)
+{
+    for (size_t i = 0; i < panel->count; i++) {
+        if (!roof_svg_shows_own_roof(panel, &panel->entries[i]))
+            continue;
+        struct roof_xy at = add_key(sheet, 14, "a row's own roof");
+        roof_svg_own_roof(sheet->pen.out, (struct roof_xy){at.x, at.y + 5},
+                          (struct roof_xy){at.x, at.y - 4}, ROOF_SVG_FAINT);
+        return;
+    }
+}
+
 static void write_legend(struct sheet *sheet, const struct roof_panel *panel, unsigned unlabelled)
 {
     sheet->x = ROOF_SVG_LEFT;
@@ -107,6 +119,7 @@ static void write_legend(struct sheet *sheet, const struct roof_panel *panel, un
         roof_svg_arrow(sheet->pen.out, (struct roof_xy){at.x - 10, at.y},
                        (struct roof_xy){at.x + 13, at.y}, 0, ROOF_SVG_FAINT);
     }
+    write_own_roof_key(sheet, panel);
     write_roof_keys(sheet, panel, unlabelled);
     if (sheet->x > ROOF_SVG_LEFT)
         sheet->y += KEY_HEIGHT + 3;

@@ -98,6 +98,13 @@ void roof_svg_arrow(FILE *out, struct roof_xy from, struct roof_xy to, double sh
     fputs("</g>\n", out);
 }
 
+void roof_svg_own_roof(FILE *out, struct roof_xy point, struct roof_xy top, const char *colour)
+{
+    roof_svg_line(out, point, top, colour, 0.6, "");
+    roof_svg_line(out, (struct roof_xy){top.x - 7, top.y}, (struct roof_xy){top.x + 7, top.y},
+                  colour, 1.6, "class=\"own-roof\"");
+}
+
 struct roof_xy roof_svg_label_size(const char *text, double size)
 {
     return (struct roof_xy){roof_measure(text, ROOF_FONT_SANS) * size + 2 * TEXT_AIR,

@@ -43,6 +43,9 @@ void roof_svg_diamond(FILE *out, struct roof_xy centre, const char *colour);
 void roof_svg_arrow(FILE *out, struct roof_xy from, struct roof_xy to, double short_by,
                     const char *colour);
 
+/* A short bar at `top`, on a stem from the point. */
+void roof_svg_own_roof(FILE *out, struct roof_xy point, struct roof_xy top, const char *colour);
+
 /* The size of the box that a label needs, and the label in its place. */
 struct roof_xy roof_svg_label_size(const char *text, double size);
 void roof_svg_label(const struct roof_pen *pen, const struct roof_label *label, double size,

@@ -35,6 +35,11 @@ double roof_svg_radius(const struct roof_panel *panel, double time_ns)
     return fmax(least, most * sqrt(time_ns / panel->longest_ns));
 }
 
+bool roof_svg_shows_own_roof(const struct roof_panel *panel, const struct roof_entry *entry)
+{
+    return entry->absence == ROOF_PRESENT && roof_span_holds(panel->y, entry->own_roof);
+}
+
 static void draw_tick(const struct plot *plot, bool vertical, double value, bool major)
 {
     const struct roof_panel *panel = plot->panel;
@@ -144,6 +149,21 @@ static void draw_points(struct plot *plot)
         }
     }
     fputs("</g>\n", plot->pen->out);
+}
+
+static void draw_own_roofs(struct plot *plot)
+{
+    const struct roof_panel *panel = plot->panel;
+    for (size_t i = 0; i < panel->count; i++) {
+        const struct roof_entry *entry = &panel->entries[i];
+        if (!roof_svg_shows_own_roof(panel, entry))
+            continue;
+        double x = entry->spot.x[roof_spot_level(&entry->spot)];
+        struct roof_xy top = at(plot, x, entry->own_roof);
+        roof_svg_own_roof(plot->pen->out, at(plot, x, entry->spot.y), top,
+                          roof_kind_styles[entry->kind].on_light);
+        roof_layout_add_marker(&plot->layout, top, 6);
+    }
 }
 
 static void draw_arrows(struct plot *plot)
@@ -259,6 +279,7 @@ unsigned roof_svg_plot(const struct roof_pen *pen, const struct roof_panel *pane
     plot->layout.low = (struct roof_xy){ROOF_SVG_LEFT + 2, 2};
     plot->layout.high = (struct roof_xy){ROOF_SVG_RIGHT - 2, ROOF_SVG_FRAME_HEIGHT - 2};
     draw_frame(plot);
+    draw_own_roofs(plot);
     draw_points(plot);
     draw_roofs(plot);
     draw_arrows(plot);

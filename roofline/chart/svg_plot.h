@@ -16,6 +16,8 @@
 /* The marker for a total time: its area is in proportion, down to a size that can be seen. */
 double roof_svg_radius(const struct roof_panel *panel, double time_ns);
 
+bool roof_svg_shows_own_roof(const struct roof_panel *panel, const struct roof_entry *entry);
+
 const char *roof_svg_line_colour(const struct roof_line *line);
 
 /* Returns a bit for each of the panel's lines whose label or ridge found no room. */

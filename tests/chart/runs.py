@@ -39,6 +39,25 @@ def row(kernel, flops=1e9, dram_bytes=1e8, time_ns=1e5, kind="fp32", **more):
     return {**cells, **GPU, **more}
 
 
+def with_other_ceilings():
+    """A dense product, a sparse one and one on a quarter of the SMs, each at 3/4 of its roof."""
+    return [
+        row(
+            name,
+            0.75 * peak * 1e5,
+            dram,
+            kind="tensor_bf16",
+            launches=launches,
+            peak_tensor_bf16_gflops_per_s=peak,
+        )
+        for name, peak, dram, launches in (
+            ("dense", 8e5, 1e7, 9),
+            ("sparse", 16e5, 4e7, 1),
+            ("green", 2e5, 1e7, 1),
+        )
+    ]
+
+
 def crowd(count, seed=1, names=None):
     """Kernels bunched as in a training run: matrix products and many streaming kernels."""
     rng = random.Random(seed)

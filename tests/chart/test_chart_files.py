@@ -8,7 +8,7 @@ import unittest
 import xml.etree.ElementTree as ET
 
 import harness
-from runs import HOSTILE, PlotCase, crowd, row, write
+from runs import HOSTILE, PlotCase, crowd, row, with_other_ceilings, write
 
 BLUE, VERMILION = "#0072b2", "#d55e00"
 
@@ -21,6 +21,7 @@ class Picture:
         self.points = self.root.findall(".//{*}g[@class='points']/*")
         self.roofs = self.root.findall(".//{*}g[@class='roof']/*")
         self.arrows = self.root.findall(".//{*}g[@class='plot']/{*}g[@class='arrow']")
+        self.own_roofs = self.root.findall(".//{*}g[@class='plot']/*[@class='own-roof']")
 
     def tips(self):
         return [point.find("{*}title").text for point in self.points]
@@ -167,6 +168,29 @@ class Svg(PlotCase):
             [row("b", ceilings="theoretical", peak_dram_gb_per_s=3350), row("a")]
         ).words
         self.assertRegex(words, "measured ceilings.*DRAM 3 TB/s")
+
+    def test_the_roof_is_that_of_most_of_the_time_and_other_rows_get_their_own(self):
+        rows = [*with_other_ceilings(), row("stream", flops=1e7)]
+        picture = self.svg(rows)
+        self.assertIn("810 TFLOP/s", picture.texts)
+        self.assertIn("Other ceilings apply to 2 rows", picture.words)
+        self.assertIn("a row's own roof", picture.texts)
+        for bar, wanted in zip(picture.own_roofs, ((1500, 2e5), (3000, 16e5))):
+            self.assert_at(picture, (float(bar.get("x1")) + 7, bar.get("y1")), *wanted)
+        self.assertEqual(len(picture.own_roofs), 2)
+        rows[1]["launches"] = 20
+        self.assertIn("1.6 PFLOP/s", self.svg(rows).texts)
+
+    def test_gpus_that_measure_a_little_differently_share_the_highest_roof(self):
+        picture = self.svg([row("a", launches=9), row("b", peak_dram_gb_per_s=3100)])
+        self.assertIn("DRAM 3.1 TB/s", picture.texts)
+        self.assertNotRegex(picture.words, "own roof|Other ceilings")
+
+    def test_a_guessed_roof_is_called_one(self):
+        for form in ("svg", "txt", "html"):
+            guessed = self.plot([row("a", flags="cold guessed-roof")], "--format", form)
+            self.assertIn("roofs are a guess", guessed)
+            self.assertNotIn("a guess", self.plot([row("a")], "--format", form))
 
     def test_groups_and_filters(self):
         rows = [row("a", 1e8, nvtx="x"), row("b", 3e8, nvtx="x"), row("a", 9e8, nvtx="y")]

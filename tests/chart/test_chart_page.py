@@ -4,7 +4,7 @@ import json
 
 import harness
 from browser import Browser
-from runs import HOSTILE, PlotCase, crowd, row
+from runs import HOSTILE, PlotCase, crowd, row, with_other_ceilings
 
 FEW = [
     row("stream", flops=1e7, time_ns=4e5, l2_bytes=2e8, nvtx="load"),
@@ -190,6 +190,12 @@ class Page(PlotCase):
         self.browser.press("ArrowDown")
         self.assertEqual(self.names(), ["elsewhere"])
         self.assertIn("theoretical ceilings", self.text("summary"))
+
+    def test_a_row_with_other_ceilings_shows_its_own_roof(self):
+        self.show(with_other_ceilings(), "--labels", "0")
+        self.assertEqual((self.colour(3050, 16e5), self.colour(6000, 16e5)), ("r", ""))
+        self.click("[role=gridcell]", "sparse")
+        self.assertIn("Own roof1.6 PFLOP/s", self.text("details"))
 
     def test_times_alone_are_listed(self):
         self.show([{"kernel": "timed", "time_ns": 500, "flops": "", "dram_bytes": ""}])

@@ -29,6 +29,7 @@ function factsOf(row) {
     ["Work", row.now.operations > 0 ? `${work}, ${kind.name}` : work],
     ["Rate", formatRate(row.now.y, row.kind)],
     ["Of its roof", formatPercent(row.percent) + bound],
+    ["Own roof", known(row.ownRoof) && formatRate(row.ownRoof, row.kind)],
     ...LEVELS.map((name, level) => [name, trafficText(row.now, level)]),
     ...oldFacts(row),
     ["Grid, block", row.grid && `${row.grid}, ${row.block}`],

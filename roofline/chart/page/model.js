@@ -27,7 +27,8 @@ function readCounts([time, operations, bytes]) {
   return counts;
 }
 
-function readRow([kind, absence, launches, total, percent, counts, old, ...words], rank) {
+function readRow(cells, rank) {
+  const [kind, absence, launches, total, percent, ownRoof, counts, old, ...words] = cells;
   const [name, kernel, nvtx, grid, block, bound, source, flags] = words.map((at) => texts[at]);
   const row = { rank, kind, absence, name, kernel, nvtx, grid, block, bound, source, flags };
   row.searched = words.slice(0, 3);
@@ -35,6 +36,7 @@ function readRow([kind, absence, launches, total, percent, counts, old, ...words
   row.total = total || NaN;
   row.share = absence === settings.gone ? NaN : (100 * row.total) / state.panel.time;
   row.percent = percent ?? NaN;
+  row.ownRoof = ownRoof ?? NaN; // the y that it can reach, if the drawn roofs are not its own
   row.now = readCounts(counts);
   row.old = old && readCounts(old);
   row.change = old ? 100 * (row.now.time / row.old.time - 1) : NaN;

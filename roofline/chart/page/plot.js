@@ -182,6 +182,14 @@ function drawArrow(pen, row, colours) {
   pen.stroke();
 }
 
+function drawOwnRoof(pen, row, labels) {
+  if (!known(row.ownRoof)) return;
+  const [x, y] = [pixelX(row.now.x[firstLevel(row)]), pixelY(row.ownRoof)];
+  strokeLine(pen, x, pixelY(row.now.y), x, y, kindColour(row.kind), 0.7);
+  strokeLine(pen, x - 8, y, x + 8, y, kindColour(row.kind), 2);
+  labels.avoid(x, y, 6);
+}
+
 function labelPoints(rows, labels) {
   const named = new Set();
   for (const row of rows) {
@@ -222,6 +230,7 @@ function drawPlot() {
     labels.avoidLine(...ends);
   }
   for (const row of matching.slice(0, MOST_ARROWS)) drawArrow(pen, row, colours);
+  for (const row of matching.slice(0, MOST_MARKERS)) drawOwnRoof(pen, row, labels);
   labelRoofs(pen, lines, labels, colours);
   if (state.layers.Labels) labelPoints(matching, labels);
   drawOverlay();

@@ -26,6 +26,7 @@ function fitView() {
   const y = [Infinity, -Infinity];
   for (const row of state.drawn) {
     widen(y, row.now.y);
+    widen(y, row.ownRoof);
     row.now.x.forEach((value, level) => hasPoint(row, level) && widen(x, value));
     if (arrowLevel(row) < 0) continue;
     widen(x, row.old.x[arrowLevel(row)]);
