@@ -20,6 +20,7 @@ else()
     list(APPEND work work/gemm_absent.c)
 endif()
 
-roof_cuda_program(roof-known-work SOURCES known_work/main.c known_work/cases.c ${work})
+roof_cuda_program(roof-known-work SOURCES known_work/main.c known_work/cases.c work/sparse.cu
+                  ${work})
 roof_cuda_program(roof-peaks SOURCES peaks/main.c peaks/measure.c peaks/bandwidth.c peaks/fma.c
                   peaks/tensor.c ${work})

@@ -36,25 +36,28 @@ static void finish_range(void)
     nvtxRangePop();
 }
 
-static void run_arithmetic(const struct roof_case *run, enum roof_work kind)
+static const char *run_arithmetic(const struct roof_case *run,
+                                  const struct roof_arithmetic_kernel *kernel)
 {
-    const struct roof_arithmetic_kernel *kernel = roof_mixed_kernels;
-    while (kernel->work != (int)kind)
-        kernel++;
     struct roof_arithmetic_job job = {
         .blocks = 4 * run->gpu->spec.sm_count, .threads = 256, .rounds = 200};
     size_t threads = (size_t)job.blocks * job.threads;
     job.values = roof_device_zeros(8 * threads);
     job.stopwatch = roof_device_zeros(sizeof *job.stopwatch);
 
+    cudaError_t launched = cudaSuccess;
     nvtxRangePushA(run->name);
-    for (int i = 0; i < run->repeats; i++)
-        ROOF_CHECK(kernel->launch(&job));
+    for (int i = 0; launched == cudaSuccess && i < run->repeats; i++)
+        launched = kernel->launch(&job);
     finish_range();
 
-    expect_work(run, kind, (double)threads * job.rounds * kernel->flops, 0);
+    if (launched != cudaErrorNotSupported) {
+        ROOF_CHECK(launched);
+        expect_work(run, kernel->work, (double)threads * job.rounds * kernel->flops, 0);
+    }
     ROOF_CHECK(cudaFree(job.values));
     ROOF_CHECK(cudaFree(job.stopwatch));
+    return launched == cudaSuccess ? NULL : "it needs a later GPU, and a build for one";
 }
 
 static const char *run_gemm(const struct roof_case *run, enum roof_work kind)
@@ -85,8 +88,15 @@ const char *roof_run_work_case(const struct roof_case *run, enum roof_work kind)
         return lack;
     if (roof_work_is_tensor(kind))
         return run_gemm(run, kind);
-    run_arithmetic(run, kind);
-    return NULL;
+    const struct roof_arithmetic_kernel *kernel = roof_mixed_kernels;
+    while (kernel->work != (int)kind)
+        kernel++;
+    return run_arithmetic(run, kernel);
+}
+
+const char *roof_run_sparse_case(const struct roof_case *run)
+{
+    return run_arithmetic(run, &roof_sparse_kernel);
 }
 
 /* Gives a block to each tile of `bytes`, unless `blocks` is set. Returns the bytes read. */

@@ -12,6 +12,7 @@ struct roof_case {
 
 /* Each returns NULL, or why the case was skipped. */
 const char *roof_run_work_case(const struct roof_case *run, enum roof_work kind);
+const char *roof_run_sparse_case(const struct roof_case *run);
 const char *roof_run_memory_case(const struct roof_case *run, enum roof_level level);
 
 #endif

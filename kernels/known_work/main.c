@@ -7,19 +7,27 @@
 #include "kernels/common/program.h"
 #include "kernels/known_work/cases.h"
 
+/* The memory levels come first, then the kinds of work. */
+enum {
+    SPARSE_CASE = ROOF_LEVELS + ROOF_WORK_KINDS,
+    CASES
+};
+
 static const char usage[] =
     "Usage: roof-known-work [--repeats N] [--only REGEX] [--device N]\n"
     "Runs each case in an NVTX range of its name, and prints as CSV what one repeat must count.\n";
 
 static const char *case_name(int index)
 {
+    if (index == SPARSE_CASE)
+        return "sparse_fp16";
     return index < ROOF_LEVELS ? roof_level_names[index] : roof_work_names[index - ROOF_LEVELS];
 }
 
 static void run_cases(const regex_t *only, int device, int repeats)
 {
-    bool chosen[ROOF_LEVELS + ROOF_WORK_KINDS], any = false;
-    for (int i = 0; i < ROOF_LEVELS + ROOF_WORK_KINDS; i++)
+    bool chosen[CASES], any = false;
+    for (int i = 0; i < CASES; i++)
         any |= chosen[i] = regexec(only, case_name(i), 0, NULL, 0) == 0;
     if (!any)
         errx(ROOF_EXIT_USAGE, "--only matches no case; they have names like l2, fp32, tensor_bf16");
@@ -27,12 +35,13 @@ static void run_cases(const regex_t *only, int device, int repeats)
     struct roof_gpu gpu;
     roof_gpu_open(&gpu, device);
     puts("case,column,expected,tolerance_percent");
-    for (int i = 0; i < ROOF_LEVELS + ROOF_WORK_KINDS; i++) {
+    for (int i = 0; i < CASES; i++) {
         if (!chosen[i])
             continue;
         struct roof_case run = {case_name(i), &gpu, repeats};
-        const char *skipped = i < ROOF_LEVELS ? roof_run_memory_case(&run, i)
-                                              : roof_run_work_case(&run, i - ROOF_LEVELS);
+        const char *skipped = i < ROOF_LEVELS    ? roof_run_memory_case(&run, i)
+                              : i == SPARSE_CASE ? roof_run_sparse_case(&run)
+                                                 : roof_run_work_case(&run, i - ROOF_LEVELS);
         roof_flush_output();
         if (skipped)
             warnx("%s is skipped: %s", run.name, skipped);

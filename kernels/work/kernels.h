@@ -33,6 +33,8 @@ struct roof_arithmetic_kernel {
 extern const struct roof_arithmetic_kernel roof_fma_kernels[];
 /* One for each precision, using every operation that is counted. */
 extern const struct roof_arithmetic_kernel roof_mixed_kernels[];
+/* Its FLOPs are those of the dense product. Code for before Ampere gives cudaErrorNotSupported. */
+extern const struct roof_arithmetic_kernel roof_sparse_kernel;
 
 /* Memory ----------------------------------------------------------------------------------- */
 

@@ -45,6 +45,13 @@ const struct roof_arithmetic_kernel roof_mixed_kernels[] = {
     {0},
 };
 
+static cudaError_t sparse(const struct roof_arithmetic_job *job)
+{
+    return getenv("PRETEND_NO_SPARSE") ? cudaErrorNotSupported : arithmetic(job);
+}
+
+const struct roof_arithmetic_kernel roof_sparse_kernel = {ROOF_TENSOR_FP16, 1, 256, sparse};
+
 static cudaError_t move(const struct roof_memory_job *job, double tiles, double per_second)
 {
     pretend_touch(job->from, job->tiles * TILE);

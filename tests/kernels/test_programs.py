@@ -94,6 +94,12 @@ class KnownWork(unittest.TestCase):
         cases = {case for case, _ in self.expectations("--only", "^l|^fp64")}
         self.assertEqual(cases, {"l1", "l2", "fp64"})
 
+    def test_sparse_work_is_expected_as_the_dense_product_where_it_runs(self):
+        count, _ = self.expectations("--only", "sparse")["sparse_fp16", "flops_tensor_fp16"]
+        self.assertEqual(count, 4 * 132 * 8 * 200 * 2 * 16 * 8 * 32)
+        self.assertEqual(self.expectations("--only", "sparse", PRETEND_NO_SPARSE=1), {})
+        self.assertIn("sparse_fp16 is skipped", self.messages)
+
 
 if __name__ == "__main__":
     harness.main()
