@@ -34,8 +34,7 @@ static inline bool roof_work_is_tensor(int kind)
     return kind >= ROOF_TENSOR_FP64;
 }
 
-/* NaN where the GPU has no such unit or its rate is unknown. Tensor sums are fp32, if there is a
- * choice. */
+/* NaN where the GPU has no such unit or its rate is unknown. fp16 and fp8 are summed in fp32. */
 struct roof_ceilings {
     double gflops_per_s[ROOF_WORK_KINDS];
     double gb_per_s[ROOF_LEVELS];

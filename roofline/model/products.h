@@ -10,9 +10,9 @@ enum roof_product_mark {
 };
 
 struct roof_product {
-    int capability; /* major * 10 + minor */
     /* Whole words of the driver's name for it, split by "|". A final "*" stands for any ending. */
     const char *names;
+    int capability; /* major * 10 + minor */
     int l1_bytes;
     double work[ROOF_WORK_KINDS]; /* a multiply-add is 2; 0 where it has no such unit */
     unsigned marks;

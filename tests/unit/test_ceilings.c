@@ -74,6 +74,7 @@ static double rate(const char *name, int major, int minor, int kind)
 static void small_turing_chips_have_no_tensor_cores(void **state)
 {
     (void)state;
+    assert_near(rate("NVIDIA T4", 7, 5, ROOF_TENSOR_FP16), 1024, 0);
     const char *without[] = {"NVIDIA GeForce GTX 1660", "NVIDIA T400", "Quadro T2000",
                              "NVIDIA GeForce MX450"};
     const char *with[] = {"Quadro RTX 8000", "NVIDIA TITAN RTX", "NVIDIA T4G", "GRID T4-4Q"};
@@ -137,18 +138,26 @@ static void some_export_models_lack_fast_fp64(void **state)
 static void an_unknown_product_gets_its_generations_rates_as_a_guess(void **state)
 {
     (void)state;
-    const struct roof_gpu_spec unknown[] = {
-        {"", 9, 0, 1, 1000, 0, 0},           {"NVIDIA H20Z", 9, 0, 1, 1000, 0, 0},
-        {"NVIDIA L40", 9, 0, 1, 1000, 0, 0}, {"NVIDIA L40G", 8, 9, 1, 1000, 0, 0},
-        {"NVIDIA XL4", 8, 9, 1, 1000, 0, 0}, {"NVIDIA GeForce RTX 5090 D v2", 12, 0, 1, 1000, 0, 0},
+    static const struct {
+        const char *name;
+        int major, minor;
+    } unknown[] = {
+        {"NVIDIA H20Z", 9, 0},
+        {"NVIDIA L40", 9, 0},
+        {"NVIDIA L40G", 8, 9},
+        {"NVIDIA XL4", 8, 9},
+        {"NVIDIA GeForce RTX 5090 D v2", 12, 0},
     };
     for (size_t i = 0; i < sizeof unknown / sizeof *unknown; i++) {
-        struct roof_ceilings ceilings = roof_ceilings_theoretical(&unknown[i]);
+        struct roof_gpu_spec gpu = {
+            unknown[i].name, unknown[i].major, unknown[i].minor, 1, 1000, 0, 0};
+        struct roof_ceilings ceilings = roof_ceilings_theoretical(&gpu);
         for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
             assert_int_equal(ceilings.guessed >> kind & 1, ceilings.gflops_per_s[kind] > 0);
     }
-    struct roof_ceilings ceilings = roof_ceilings_theoretical(unknown),
-                         measured = roof_ceilings_unknown();
+    struct roof_ceilings ceilings =
+        roof_ceilings_theoretical(&(struct roof_gpu_spec){"", 9, 0, 1, 1000, 0, 0});
+    struct roof_ceilings measured = roof_ceilings_unknown();
     assert_near(ceilings.gflops_per_s[ROOF_TENSOR_BF16], 4096, 0);
     unsigned before = ceilings.guessed;
     measured.gflops_per_s[ROOF_TENSOR_BF16] = 1000;
