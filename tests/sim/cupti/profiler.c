@@ -25,7 +25,7 @@ CUptiResult cuptiProfilerDeviceSupported(CUpti_Profiler_DeviceSupported_Params *
 {
     MAY_FAIL_ON(pParams->cuDevice);
     pParams->architecture = pParams->sli = pParams->confidentialCompute = pParams->cmp =
-        pParams->wsl = CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
+        CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
     pParams->isSupported = pParams->vGpu = (int)knob_number("SIM_VGPU", -1) == pParams->cuDevice
                                                ? CUPTI_PROFILER_CONFIGURATION_DISABLED
                                                : CUPTI_PROFILER_CONFIGURATION_SUPPORTED;
