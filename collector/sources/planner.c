@@ -1,12 +1,14 @@
 #include "collector/sources/planner.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/libraries.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
 #include "collector/base/thread.h"
+#include "roofline/diagnosis/cupti_support.h"
 
 #define PATIENCE_SECONDS 5.0
 #define RETRY_SECONDS 0.5
@@ -58,30 +60,6 @@ bool planner_try_another(struct planner *planner)
     return true;
 }
 
-/* The id of the cause that rules counters out, or NULL. */
-static const char *unsupported_setup(int ordinal)
-{
-    PARAMS(CUpti_Profiler_DeviceSupported, support, .cuDevice = ordinal);
-    if (cupti.cuptiProfilerDeviceSupported(&support) != CUPTI_SUCCESS ||
-        support.isSupported == CUPTI_PROFILER_CONFIGURATION_SUPPORTED)
-        return NULL;
-    const struct {
-        CUpti_Profiler_Support_Level level;
-        const char *id;
-    } parts[] = {{support.architecture, "chip-unsupported"},
-                 {support.sli, "sli"},
-                 {support.vGpu, "vgpu"},
-                 {support.confidentialCompute, "confidential-compute"},
-                 {support.cmp, "cmp"},
-                 {support.wsl, "wsl"}};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        if (parts[i].level == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED ||
-            parts[i].level == CUPTI_PROFILER_CONFIGURATION_DISABLED)
-            return parts[i].id;
-    }
-    return NULL;
-}
-
 static bool find_chip(struct planner *planner)
 {
     PARAMS(CUpti_Profiler_Initialize, start);
@@ -91,8 +69,9 @@ static bool find_chip(struct planner *planner)
         planner->refusal = planner_refusal_of_failure();
         return false;
     }
-    const char *setup = unsupported_setup(planner->ordinal);
-    if (setup) {
+    const char *setup =
+        roof_cupti_support((void *)cupti.cuptiProfilerDeviceSupported, planner->ordinal);
+    if (setup && strcmp(setup, ROOF_CUPTI_SUPPORTED) != 0) {
         planner->refusal = (struct roof_refusal){.kind = ROOF_REFUSAL_UNSUPPORTED, .detail = setup};
         return false;
     }

@@ -5,15 +5,13 @@
  */
 #include "collector/base/libraries.h"
 #include "collector/sources/backend.h"
+#include "collector/sources/range_api.h"
 
-#if __has_include(<cupti_range_profiler.h>)
+#ifdef HAVE_RANGE_PROFILER
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cupti_profiler_host.h>
-#include <cupti_range_profiler.h>
 
 #define RANGE_FUNCTIONS(X)                                                                         \
     X(cuptiProfilerHostInitialize)                                                                 \

@@ -5,6 +5,7 @@ add_library(roof_diagnosis STATIC
     check_profiler.c
     check_program.c
     cupti_search.c
+    cupti_support.c
     diagnose.c
     files.c
     host_fix.c

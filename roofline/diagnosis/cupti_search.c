@@ -21,6 +21,13 @@ enum {
     NEWEST_MAJOR = 15
 };
 
+/* As cuptiGetVersion counts. */
+enum {
+    VERSION_11_8 = 18,
+    VERSION_12_0 = 19,
+    VERSIONS_PER_MAJOR = 10000 /* from 13.0 */
+};
+
 struct candidate {
     char *path;
     int major;
@@ -199,12 +206,42 @@ static int better_first(const void *left, const void *right)
     return a->major != b->major ? b->major - a->major : strverscmp(b->path, a->path);
 }
 
-/* On failure, the first error is the one that stays in `found`. */
-static void *load(const char *path, int flags, struct roof_cupti_found *found)
+/* A library's file may have any name, but its soname has the major release. */
+static int major_of_loaded(const struct link_map *map)
 {
+    ElfW(Addr) strings = 0, soname = 0;
+    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB)
+            strings = entry->d_un.d_ptr;
+        else if (entry->d_tag == DT_SONAME)
+            soname = entry->d_un.d_val;
+    }
+    return major_of(soname ? (const char *)(strings + soname) : map->l_name);
+}
+
+/*
+ * From 13.2, every function of CUPTI goes through the driver, and in 13.2 it overflows the stack if
+ * that fails. Only a call tells 13.2 from the other releases of 13.
+ */
+static void find_version(int (*get_version)(uint32_t *), int major, int driver_major,
+                         struct roof_cupti_found *found)
+{
+    uint32_t version = 0;
+    found->answers = (major != 13 || driver_major >= 13) && get_version(&version) == 0;
+    found->version = (int)version;
+    if (!found->answers && major >= 13)
+        found->version = major * VERSIONS_PER_MAJOR;
+    if (major == 12 && version == VERSION_11_8) /* So say 12.0 and 12.1. */
+        found->version = VERSION_12_0;
+}
+
+/* On failure, the first error is the one that stays in `found`. */
+static void *load(const char *path, int flags, int driver_major, struct roof_cupti_found *found)
+{
+    struct link_map *map;
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | flags);
     int (*get_version)(uint32_t *) = library ? dlsym(library, "cuptiGetVersion") : NULL;
-    if (!get_version) {
+    if (!get_version || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) {
         const char *error = dlerror();
         if (error && !*found->error)
             snprintf(found->error, sizeof found->error, "%s", error);
@@ -212,13 +249,8 @@ static void *load(const char *path, int flags, struct roof_cupti_found *found)
             dlclose(library);
         return NULL;
     }
-    uint32_t version = 0;
-    get_version(&version);
-    found->version = (int)version;
-    struct link_map *map;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &map) == 0)
-        path = map->l_name;
-    snprintf(found->path, sizeof found->path, "%s", path);
+    find_version(get_version, major_of_loaded(map), driver_major, found);
+    snprintf(found->path, sizeof found->path, "%s", map->l_name);
     *found->error = '\0';
     return library;
 }
@@ -237,7 +269,7 @@ static void *load_best(struct search *search, int driver_major, struct roof_cupt
         char *path = search->candidates[i].path;
         if (!library) {
             bool had_error = *found->error;
-            library = load(path, 0, found);
+            library = load(path, 0, driver_major, found);
             if (!had_error && !strchr(path, '/'))
                 *found->error = '\0'; /* A soname is only a guess. */
         }
@@ -264,17 +296,18 @@ void *roof_cupti_open(const char *chosen, const char *built_with, int driver_ver
                       struct roof_cupti_found *found)
 {
     *found = (struct roof_cupti_found){0};
+    int driver_major = driver_version / 1000;
     char held[PATH_MAX] = "";
     dl_iterate_phdr(find_held, held);
     if (chosen && *chosen) {
-        void *library = load(chosen, *held ? RTLD_NOLOAD : 0, found);
+        void *library = load(chosen, *held ? RTLD_NOLOAD : 0, driver_major, found);
         if (!library && *held)
             snprintf(found->error, sizeof found->error,
                      "ROOF_CUPTI names %.200s, but the program already holds %.200s", chosen, held);
         return library;
     }
     if (*held)
-        return load(held, RTLD_NOLOAD, found);
+        return load(held, RTLD_NOLOAD, driver_major, found);
 
     struct search search = {0};
     dl_iterate_phdr(look_beside_package, &search);
@@ -290,7 +323,7 @@ void *roof_cupti_open(const char *chosen, const char *built_with, int driver_ver
         if (search.count == before && roof_file_exists("", built_with))
             add(&search, built_with);
     }
-    return load_best(&search, driver_version / 1000, found);
+    return load_best(&search, driver_major, found);
 }
 
 int roof_cupti_release(int cupti_version)
@@ -302,8 +335,8 @@ int roof_cupti_release(int cupti_version)
         FIRST = 15,
         COUNT = sizeof releases / sizeof *releases
     };
-    if (cupti_version >= 10000)
-        return cupti_version / 10000 * 1000 + cupti_version / 100 % 100 * 10;
+    if (cupti_version >= VERSIONS_PER_MAJOR)
+        return cupti_version / VERSIONS_PER_MAJOR * 1000 + cupti_version / 100 % 100 * 10;
     return cupti_version >= FIRST && cupti_version < FIRST + COUNT ? releases[cupti_version - FIRST]
                                                                    : 0;
 }

@@ -3,10 +3,15 @@
 #define ROOF_DIAGNOSIS_CUPTI_SEARCH_H
 
 #include <limits.h>
+#include <stdbool.h>
 
 struct roof_cupti_found {
     char path[PATH_MAX];
-    int version; /* as cuptiGetVersion gives it */
+    /* If not, the driver is missing or does not suit it, and none of its functions may be called.
+     */
+    bool answers;
+    int version; /* as cuptiGetVersion gives it; without an answer, the first of its major release
+                  */
     char error[512];
 };
 
@@ -23,7 +28,7 @@ struct roof_cupti_found {
  *   7. the file `built_with`, which may be NULL
  *
  * From 2 on, a copy of a newer major release than `driver_version` (as cuDriverGetVersion gives it;
- * 0 if unknown) is the last resort. No second copy is ever loaded beside a first.
+ * 0 if none works) is the last resort. No second copy is ever loaded beside a first.
  */
 void *roof_cupti_open(const char *chosen, const char *built_with, int driver_version,
                       struct roof_cupti_found *found);

@@ -54,26 +54,11 @@ int nvmlDeviceGetClockInfo(void *device, int clock, unsigned *mhz);
 int nvmlDeviceGetMaxClockInfo(void *device, int clock, unsigned *mhz);
 int nvmlDeviceGetEnforcedPowerLimit(void *device, unsigned *milliwatts);
 
-enum roof_cupti_level {
-    ROOF_CUPTI_UNSUPPORTED = 1,
-    ROOF_CUPTI_DISABLED,
-    ROOF_CUPTI_SUPPORTED,
-};
-
 struct roof_cupti_header {
     size_t size;
     void *private_data;
 };
 
-struct roof_cupti_support {
-    struct roof_cupti_header header;
-    int device;
-    int overall;
-    int parts[6]; /* architecture, SLI, vGPU, confidential compute, CMP, WSL */
-    int api;      /* 0 is range profiling */
-};
-
 int cuptiProfilerInitialize(struct roof_cupti_header *parameters);
-int cuptiProfilerDeviceSupported(struct roof_cupti_support *parameters);
 
 #endif

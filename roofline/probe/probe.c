@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "roofline/diagnosis/checks.h"
+#include "roofline/diagnosis/cupti_support.h"
 #include "roofline/diagnosis/diagnose.h"
 #include "roofline/diagnosis/files.h"
 #include "roofline/diagnosis/program.h"
@@ -137,7 +138,7 @@ static bool counted_flops(const char *csv)
 static const char *unsupported_setup(const json_t *gpu)
 {
     const char *support = roof_record_get(gpu, "support");
-    if (support && strcmp(support, "yes") != 0)
+    if (support && strcmp(support, ROOF_CUPTI_SUPPORTED) != 0)
         return support;
     if (json_is_true(json_object_get(gpu, "mps")))
         return "mps";

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "roofline/diagnosis/cupti_search.h"
+#include "roofline/diagnosis/cupti_support.h"
 #include "roofline/probe/child.h"
 #include "roofline/probe/nvidia.h"
 #include "roofline/probe/record.h"
@@ -118,38 +119,33 @@ static void ask_nvml(struct survey *survey)
         read_settings(nvml, json_array_get(survey->gpus, i));
 }
 
+/* Returns the library if it may be called. */
 static void *load_cupti(struct survey *survey)
 {
     begin(survey, "loading CUPTI");
     struct roof_cupti_found found;
-    void *cupti = roof_cupti_open(getenv("ROOF_CUPTI"), ROOF_BUILT_WITH_CUPTI,
-                                  survey->driver_version, &found);
-    if (cupti) {
-        roof_record_number(survey->found, "cupti_version", found.version);
-        record_release(survey->machine, "cupti", roof_cupti_release(found.version));
-        roof_record_text(survey->machine, "cupti_path", "%s", found.path);
-    } else {
+    int working_driver = json_array_size(survey->gpus) ? survey->driver_version : 0;
+    void *cupti =
+        roof_cupti_open(getenv("ROOF_CUPTI"), ROOF_BUILT_WITH_CUPTI, working_driver, &found);
+    if (!cupti) {
         roof_record_text(survey->found, "cupti_error", "%s", found.error);
+        return NULL;
     }
-    return cupti;
+    int release = roof_cupti_release(found.version);
+    roof_record_number(survey->found, "cupti_version", found.version);
+    if (found.answers)
+        record_release(survey->machine, "cupti", release);
+    else if (release)
+        roof_record_text(survey->machine, "cupti", "%d", release / 1000);
+    roof_record_text(survey->machine, "cupti_path", "%s", found.path);
+    return found.answers ? cupti : NULL;
 }
 
-/* Sets a GPU's `support` to "yes" or a cause's id. */
 static void ask_support(void *cupti, json_t *gpu, int device)
 {
-    static const char *const ids[] = {"chip-unsupported",     "sli", "vgpu",
-                                      "confidential-compute", "cmp", "wsl"};
-    struct roof_cupti_support support = {.header.size = offsetof(struct roof_cupti_support, api) +
-                                                        sizeof support.api,
-                                         .device = device};
-    if (ROOF_CALL(cupti, cuptiProfilerDeviceSupported, &support))
-        return;
-    if (support.overall == ROOF_CUPTI_SUPPORTED)
-        roof_record_text(gpu, "support", "yes");
-    for (size_t i = 0; i < sizeof ids / sizeof *ids && !json_object_get(gpu, "support"); i++) {
-        if (support.parts[i] == ROOF_CUPTI_UNSUPPORTED || support.parts[i] == ROOF_CUPTI_DISABLED)
-            roof_record_text(gpu, "support", "%s", ids[i]);
-    }
+    const char *support = roof_cupti_support(dlsym(cupti, "cuptiProfilerDeviceSupported"), device);
+    if (support)
+        roof_record_text(gpu, "support", "%s", support);
 }
 
 int roof_probe_survey(const char *path)

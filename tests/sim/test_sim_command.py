@@ -4,7 +4,7 @@ import json
 import shlex
 
 import harness
-from simulation import ADD, PROGRAM, ROOF, Case, N, read_rows, words_of
+from simulation import ADD, HERE, OLD_DRIVER, PROGRAM, ROOF, Case, N, read_rows, words_of
 
 LOOP = f"{ADD}; repeat 30; launch add; end; show"
 DENIED = {"SIM_FAIL": "cuptiProfilerBeginSession", "SIM_ERROR": 35}
@@ -61,6 +61,30 @@ class Command(Case):
         verdict = json.loads(self.roof("doctor", "--json", status=69, SIM_SILENT="zero").stdout)
         self.assertEqual(verdict["counters"], "unavailable")
         self.assertEqual(verdict["causes"][0]["id"], "counters-silent")
+
+
+class Releases(Case):
+    """CUPTI 13.2 crashes in any call that its driver can't serve."""
+
+    def machine_record(self, **variables):
+        run = self.launch([ROOF, "doctor", "--json"], **variables).finish(None)
+        return json.loads(run.stdout)["machine"]
+
+    def test_cupti_13_is_not_called_on_a_driver_for_cuda_12(self):
+        link = self.scratch / "libcupti.so"
+        link.symlink_to(HERE / "new/libcupti.so.13")
+        run = self.simulate(LOOP, log=True, ROOF_CUPTI=link, **OLD_DRIVER)
+        self.assertEqual((run.stdout, run.events("call")), ("device 30\n", []))
+        self.assertIn("cupti-too-new", run.stderr)
+
+    def test_the_doctor_asks_cupti_13_for_its_version_only_where_cuda_starts(self):
+        cupti = {"ROOF_CUPTI": HERE / "new/libcupti.so.13", "SIM_CUPTI_VERSION": 130202}
+        self.assertEqual(self.machine_record(**cupti)["cupti"], "13.2")
+        self.assertEqual(self.machine_record(**cupti, CUDA_VISIBLE_DEVICES="9")["cupti"], "13")
+
+    def test_cupti_12_0_gives_the_version_of_11_8(self):
+        old = {**OLD_DRIVER, "SIM_CUPTI_VERSION": 18}
+        self.assertEqual(self.machine_record(**old)["cupti"], "12.0")
 
 
 if __name__ == "__main__":

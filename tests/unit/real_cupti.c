@@ -1,7 +1,12 @@
 #include "tests/unit/real_cupti.h"
 
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <nvperf_cuda_host.h>
 #include <nvperf_host.h>
@@ -17,6 +22,7 @@
     X(NVPW_CUDA_MetricsEvaluator_Initialize)                                                       \
     X(NVPW_MetricsEvaluator_GetMetricNames)
 
+#define MAX_CHIPS 128
 #define MAX_COUNTERS 16384
 
 static struct {
@@ -37,11 +43,34 @@ const char *real_cupti_load(void)
     return ready ? NULL : "libnvperf_host.so is not beside CUPTI, or does not start";
 }
 
+/* In a child, since 13.2 crashes where later releases fail. */
+bool real_cupti_answers(void)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        CUptiResult (*get_version)(uint32_t *) = dlsym(libraries.cupti, "cuptiGetVersion");
+        _exit(get_version(&(uint32_t){0}) != CUPTI_SUCCESS);
+    }
+    int status;
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
 struct names real_cupti_chips(void)
 {
+    static const char *const unlisted[] = {"GB10C", "GB112", "GB20C", "GR100"};
+    static const char *names[MAX_CHIPS];
+    size_t count = 0;
     PARAMS(NVPW_GetSupportedChipNames, chips);
     CALL(nvpw, NVPW_GetSupportedChipNames, &chips);
-    return (struct names){chips.ppChipNames, chips.numChipNames};
+    for (size_t i = 0; i < chips.numChipNames && count < MAX_CHIPS; i++) {
+        const char *chip = chips.ppChipNames[i];
+        if (names_include((struct names){unlisted, sizeof unlisted / sizeof *unlisted}, chip))
+            printf("%s is not checked: its products and their rates are not known\n", chip);
+        else if (strncmp(chip, "GK", 2) != 0)
+            names[count++] = chip;
+    }
+    return (struct names){names, count};
 }
 
 struct names real_cupti_counters(const char *chip)

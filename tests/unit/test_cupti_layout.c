@@ -1,20 +1,16 @@
 /*
  * roof is built with one release's headers and runs with another's library. These are the sizes,
- * offsets and ids that it relies on, equal in the headers of CUPTI 12.1, 12.4, 12.8, 12.9 and 13.0.
- * If a later release grows a struct, older libraries may refuse its size: pass the old one.
+ * offsets and ids that it relies on, which must be equal with the oldest and the newest headers.
+ * If a later release grows a struct, older libraries refuse its size: see range_api.h.
  */
 #include <nvperf_cuda_host.h>
 #include <nvperf_host.h>
 #include <nvperf_target.h>
 
 #include "collector/attach/driver_calls.h"
+#include "collector/sources/range_api.h"
+#include "roofline/diagnosis/cupti_support.h"
 #include "tests/unit/unit.h"
-
-#if __has_include(<cupti_range_profiler.h>)
-#include <cupti_profiler_host.h>
-#include <cupti_range_profiler.h>
-#define HAVE_RANGE_PROFILER
-#endif
 
 #define SIZE(call, size) assert_int_equal(call##_Params_STRUCT_SIZE, size)
 #define AT(type, field, offset) assert_int_equal(offsetof(type, field), offset)
@@ -49,6 +45,12 @@ static void activity_records(void **state)
 #endif
 #if CUPTI_API_VERSION >= 130000
     KERNEL_RECORD(CUpti_ActivityKernel10);
+#endif
+#if CUPTI_API_VERSION >= 130400
+    KERNEL_RECORD(CUpti_ActivityKernel11);
+    KERNEL_RECORD(CUpti_ActivityKernel12);
+    KERNEL_RECORD(CUpti_ActivityKernel13);
+    COPY_RECORD(CUpti_ActivityMemcpy7);
 #endif
 }
 
@@ -93,9 +95,41 @@ static void session_parameters(void **state)
     SIZE(CUpti_Profiler_SetConfig, 58);
     SIZE(CUpti_Profiler_UnsetConfig, 24);
     assert_int_equal(CUpti_Profiler_CounterDataImageOptions_STRUCT_SIZE, 44);
-    /* This one grows, so roof passes the size that ends with `wsl`. */
-    AT(CUpti_Profiler_DeviceSupported_Params, isSupported, 20);
-    AT(CUpti_Profiler_DeviceSupported_Params, wsl, 44);
+}
+
+#define SUPPORT(ours, theirs)                                                                      \
+    AT(struct roof_cupti_support, ours, offsetof(CUpti_Profiler_DeviceSupported_Params, theirs))
+
+static size_t only_size;
+
+static int refuse_vgpu(struct roof_cupti_support *support)
+{
+    if (support->size != only_size)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    support->overall = support->parts[2] = CUPTI_PROFILER_CONFIGURATION_DISABLED;
+    return CUPTI_SUCCESS;
+}
+
+static void support_is_asked_at_the_size_that_the_library_takes(void **state)
+{
+    (void)state;
+    SUPPORT(device, cuDevice);
+    SUPPORT(overall, isSupported);
+    SUPPORT(parts[0], architecture);
+    SUPPORT(parts[1], sli);
+    SUPPORT(parts[2], vGpu);
+    SUPPORT(parts[3], confidentialCompute);
+    SUPPORT(parts[4], cmp);
+#if CUPTI_API_VERSION >= 20
+    SUPPORT(parts[5], wsl);
+    SUPPORT(api, api);
+#endif
+    only_size = 40; /* CUPTI 12.0 */
+    assert_string_equal(roof_cupti_support(refuse_vgpu, 0), "vgpu");
+    only_size = 52; /* CUPTI 12.2 */
+    assert_string_equal(roof_cupti_support(refuse_vgpu, 0), "vgpu");
+    only_size = 0;
+    assert_null(roof_cupti_support(refuse_vgpu, 0));
 }
 
 static void host_library_parameters(void **state)
@@ -218,6 +252,7 @@ int main(void)
         cmocka_unit_test(activity_records),
         cmocka_unit_test(callback_data),
         cmocka_unit_test(session_parameters),
+        cmocka_unit_test(support_is_asked_at_the_size_that_the_library_takes),
         cmocka_unit_test(host_library_parameters),
         cmocka_unit_test(range_profiler_parameters),
         cmocka_unit_test(calls_that_share_a_handler_begin_alike),
