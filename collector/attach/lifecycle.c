@@ -61,7 +61,7 @@ static bool start_cupti(void)
     }
     roof_status_send(ROOF_EVENT_CUPTI, "%d %s", libraries.found.version, libraries.found.path);
     log_detail("CUPTI %d is %s", libraries.found.version, libraries.found.path);
-    if (!callbacks_start(finish)) {
+    if (!libraries.found.answers || !callbacks_start(finish)) {
         refusal_report(planner_refusal_of_failure());
         return false;
     }
