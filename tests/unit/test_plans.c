@@ -57,7 +57,7 @@ static int make_plans(void **state)
     (void)state;
     const struct backend *backends[] = {&session_backend, &range_backend};
     struct names chips = real_cupti_chips();
-    for (size_t b = 0; b < BACKENDS && backends[b]->load(); b++) {
+    for (size_t b = 0; b < BACKENDS && (!b || real_cupti_answers()) && backends[b]->load(); b++) {
         for (size_t i = 0; i < chips.count && i < MAX_CHIPS; i++) {
             const char *chip = chips.at[i];
             /* The Range Profiler does not take Xavier. */
