@@ -1,55 +1,40 @@
 #include "collector/base/log.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "collector/base/clock.h"
 #include "collector/base/settings.h"
 #include "roofline/model/numbers.h"
+#include "roofline/model/text.h"
+#include "roofline/model/write_signals.h"
 
-sigset_t write_signals_hold(void)
+static void write_printable(const char *prefix, const char *text, const char *keep, const char *end)
 {
-    sigset_t held, previous;
-    sigemptyset(&held);
-    sigaddset(&held, SIGPIPE);
-    sigaddset(&held, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &held, &previous);
-    return previous;
-}
-
-void write_signals_drop(const sigset_t *previous)
-{
-    sigset_t ours;
-    sigemptyset(&ours);
-    if (!sigismember(previous, SIGPIPE))
-        sigaddset(&ours, SIGPIPE);
-    if (!sigismember(previous, SIGXFSZ))
-        sigaddset(&ours, SIGXFSZ);
-    while (sigtimedwait(&ours, NULL, &(struct timespec){0}) > 0)
-        continue;
-    pthread_sigmask(SIG_SETMASK, previous, NULL);
+    char *shown = roof_text_printable(text, keep);
+    sigset_t previous = roof_write_signals_hold();
+    if (shown)
+        dprintf(STDERR_FILENO, "%s%s%s", prefix, shown, end);
+    roof_write_signals_drop(&previous);
+    free(shown);
 }
 
 void log_text(const char *text)
 {
-    sigset_t previous = write_signals_hold();
-    dprintf(STDERR_FILENO, "%s", text);
-    write_signals_drop(&previous);
+    write_printable("", text, "\n", "");
 }
 
 static void log_line(bool with_time, const char *format, va_list arguments)
 {
-    char body[4096], line[sizeof body + 64];
+    char body[4096], prefix[64] = "roof: ";
     locale_t previous = uselocale(roof_c_locale());
     vsnprintf(body, sizeof body, format, arguments);
     if (with_time)
-        snprintf(line, sizeof line, "roof: [%.3f] %s\n", clock_seconds(), body);
-    else
-        snprintf(line, sizeof line, "roof: %s\n", body);
+        snprintf(prefix, sizeof prefix, "roof: [%.3f] ", clock_seconds());
     uselocale(previous);
-    log_text(line);
+    write_printable(prefix, body, "", "\n");
 }
 
 void log_message(const char *format, ...)

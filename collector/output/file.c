@@ -15,6 +15,7 @@
 #include "collector/output/path.h"
 #include "roofline/model/csv_writer.h"
 #include "roofline/model/status.h"
+#include "roofline/model/write_signals.h"
 
 #define MAX_ATTEMPTS 1000
 
@@ -149,9 +150,9 @@ bool file_write(const struct rows *rows, bool final)
 {
     if (is_stream && !final)
         return true;
-    sigset_t signals = write_signals_hold();
+    sigset_t signals = roof_write_signals_hold();
     bool written = write_once(rows) || (move_to_temporary_folder(errno) && write_once(rows));
-    write_signals_drop(&signals);
+    roof_write_signals_drop(&signals);
     if (written && !has_written && !is_stream)
         roof_status_send(ROOF_EVENT_OUTPUT, "%s", path);
     has_written |= written;

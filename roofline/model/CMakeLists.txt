@@ -9,6 +9,7 @@ add_library(roof_model STATIC
     peaks_store.c
     row.c
     status.c
-    text.c)
+    text.c
+    write_signals.c)
 find_package(Threads REQUIRED)
 target_link_libraries(roof_model PUBLIC m Threads::Threads)

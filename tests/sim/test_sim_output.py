@@ -91,6 +91,21 @@ class Text(Case):
         self.assertEqual(column(run.rows, "nvtx"), shown)
         self.assertNotRegex(run.stderr, "[\x1b\r]")
 
+    def test_no_message_can_drive_the_terminal_or_break_its_line(self):
+        name = os.fsdecode(b"\x1b[2J\x07\xc2\x9b\xff\rx")
+        script = [("kernel", f"{name}\nforged", "ns=1"), ("launch", f"{name}\nforged")]
+        for variables in (
+            {"ROOF_VERBOSE": 1},
+            {"ROOF_OUTPUT": f"{name}.csv"},
+            {"ROOF_OUTPUT": f"{name}/absent.csv"},
+            {"ROOF_CUPTI": f"/{name}"},
+            {"CUDA_INJECTION64_PATH": f"/{name}"},
+        ):
+            with self.subTest(variables):
+                said = self.simulate(script, **variables).stderr
+                self.assertRegex(said, r"roof: .*\\x1b\[2J\\x07")
+                self.assertNotRegex(said, "[\x1b\x07\x9b\ufffd\r]|\nforged")
+
     def test_a_formula_stays_text(self):
         run = self.simulate([("kernel", "=1+1", "ns=1"), ("push", "@SUM(A1)"), ("launch", "=1+1")])
         for name in ("kernel", "symbol", "nvtx"):
