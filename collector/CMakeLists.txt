@@ -78,6 +78,7 @@ if(IBERTY_LIBRARY AND IBERTY_INCLUDE)
 endif()
 
 add_library(roof_collector SHARED attach/entry.c attach/nvtx.c attach/other_profiler.c)
+target_sources(roof_collector PRIVATE attach/libc_environment.c attach/nvtx_extension.c)
 target_link_libraries(roof_collector PRIVATE roof_collector_parts)
 # CUPTI and NVTX keep pointers into the library, so it must never be unloaded.
 target_link_options(roof_collector PRIVATE
