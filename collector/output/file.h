@@ -2,17 +2,24 @@
 #ifndef ROOF_COLLECTOR_FILE_H
 #define ROOF_COLLECTOR_FILE_H
 
+#include <stdio.h>
+
 #include "collector/output/rows.h"
 
 /* When CUDA starts: says so if the output can't be written, and turns to the temporary folder. */
 void file_prepare(void);
 
-/* From one thread at a time. A pipe or a device gets the final rows alone. */
+/*
+ * From one thread at a time. A pipe, a device or a descriptor gets the final rows alone. A failure
+ * is said when it begins, since there may be no summary.
+ */
 bool file_write(const struct rows *rows, bool final);
 
-/* Where the last write went, and where the file of an earlier run is kept; else NULL. */
+/* Where the rows were last written, or NULL. */
 const char *file_path(void);
-const char *file_kept_path(void);
+
+/* The summary's lines: what was written, what is stale or missing and why, and what was kept. */
+void file_describe(FILE *out);
 
 /* For a forked child, which must not keep its parent's name taken. */
 void file_forget(void);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "collector/base/job.h"
+#include "roofline/model/options.h"
 
 static char folder[PATH_MAX];
 
@@ -45,7 +46,7 @@ bool path_expand(const char *pattern, char path[PATH_MAX])
     fclose(out);
     expanded[PATH_MAX] = '\0';
     struct stat status;
-    if (job.has_several_ranks && !distinct &&
+    if (job.has_several_ranks && !distinct && roof_output_descriptor(expanded) < 0 &&
         (stat(expanded, &status) != 0 || S_ISREG(status.st_mode)))
         snprintf(tag, sizeof tag, ".rank%ld", job.rank);
     return insert_tag(expanded, tag, path);

@@ -135,10 +135,7 @@ void summary_print(const struct rows *rows)
         print_rows(out, rows);
     else
         fputs("roof: no launch passed the filters\n", out);
-    if (file_path())
-        fprintf(out, "roof: wrote %s\n", file_path());
-    if (file_kept_path())
-        fprintf(out, "roof: the previous run's file is now %s\n", file_kept_path());
+    file_describe(out);
     uselocale(previous);
     if (fclose(out) == 0)
         log_text(text);

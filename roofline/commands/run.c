@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "roofline/chart/terminal.h"
@@ -8,6 +7,7 @@
 #include "roofline/launch/child.h"
 #include "roofline/launch/environment.h"
 #include "roofline/launch/flags.h"
+#include "roofline/launch/outputs.h"
 #include "roofline/launch/progress.h"
 #include "roofline/launch/silence.h"
 #include "roofline/read/table.h"
@@ -16,7 +16,6 @@
 #include "roofline/support/say.h"
 
 #define KERNELS_SHOWN 10
-#define FILES_NAMED 8
 
 static int print_help(void)
 {
@@ -28,29 +27,10 @@ static int print_help(void)
     return roof_output_finish() ? 0 : ROOF_EXIT_USAGE;
 }
 
-/* Keeps the CSVs that can be read back: a process may have named one and died before writing it. */
-static void drop_missing_outputs(struct roof_watch *watch)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < watch->output_count; i++) {
-        struct stat status;
-        if (stat(watch->outputs[i], &status) == 0)
-            watch->outputs[kept++] = watch->outputs[i];
-        else
-            free(watch->outputs[i]);
-    }
-    watch->output_count = kept;
-}
-
-static void print_results(const struct roof_watch *watch)
+static void print_results(const struct roof_watch *watch, struct roof_outputs outputs)
 {
     struct roof_table table = {0};
-    for (size_t i = 0; i < watch->output_count; i++) {
-        struct stat status;
-        /* Reading a pipe or a terminal back would wait for ever. */
-        if (stat(watch->outputs[i], &status) == 0 && S_ISREG(status.st_mode))
-            roof_table_read(&table, watch->outputs[i]);
-    }
+    bool is_empty = roof_outputs_read(watch, &table) && table.count == 0;
     if (table.count > 0) {
         struct roof_request request = {.print = roof_print_table, .top = KERNELS_SHOWN};
         fputc('\n', stderr);
@@ -60,60 +40,57 @@ static void print_results(const struct roof_watch *watch)
         roof_chart_terminal(stderr, kernels.rows, kernels.count);
         fputc('\n', stderr);
         roof_groups_free(&kernels);
-    } else if (table.storage) {
-        roof_say(
-            "no kernel was recorded: none ran, or the filters, --delay or --duration left none");
+    } else if (is_empty && !outputs.unfinished && !outputs.unsaved) {
+        roof_say("no kernel was recorded: the filters, --delay or --duration left none, or the "
+                 "collector failed as said above");
     }
+    if (outputs.unfinished)
+        roof_say("%zu of %zu processes ended abruptly or still run, %s", outputs.unfinished,
+                 outputs.launched,
+                 is_empty ? "and none of their launches was saved"
+                          : "so their last launches may be missing");
+    roof_outputs_list(watch);
     roof_table_free(&table);
 }
 
-static void print_files(const struct roof_watch *watch)
-{
-    size_t unfinished = 0;
-    for (size_t i = 0; i < watch->process_count; i++)
-        unfinished += !watch->processes[i].finished;
-    if (unfinished)
-        roof_say("%zu of %zu processes ended abruptly or still run, so their last launches may be "
-                 "missing",
-                 unfinished, watch->process_count);
-    for (size_t i = 0; i < watch->output_count && i < FILES_NAMED; i++)
-        roof_say("wrote %s", watch->outputs[i]);
-    if (watch->output_count > FILES_NAMED)
-        roof_say("and %zu more files", watch->output_count - FILES_NAMED);
-}
-
 /* A launcher may hide that its workers stopped for lack of counters. */
-static int status_if_required(const struct roof_watch *watch)
+static int status_if_required(const struct roof_watch *watch, struct roof_outputs outputs)
 {
     if (watch->denied)
         return ROOF_EXIT_DENIED;
-    return watch->seen[ROOF_EVENT_REFUSED] || watch->output_count == 0 ? ROOF_EXIT_UNAVAILABLE : 0;
+    if (watch->seen[ROOF_EVENT_REFUSED] || !outputs.launched)
+        return ROOF_EXIT_UNAVAILABLE;
+    return outputs.unsaved ? ROOF_EXIT_USAGE : 0;
 }
 
 /* Returns roof's own exit status, or 0 where the program's, in `wait_status`, is to be used. */
-static int supervise(char **program, const struct roof_options *options, struct roof_watch *watch,
+static int supervise(char **program, const struct roof_options *options, struct roof_inbox *inbox,
                      int *wait_status)
 {
     pid_t child;
     int status = roof_child_start(program, &child);
     if (status)
         return status;
+    struct roof_watch watch = {0};
     struct roof_progress progress = {0};
     while (!roof_child_wait(child, wait_status)) {
-        roof_watch_update(watch);
+        roof_watch_update(&watch, inbox);
         if (!options->quiet)
-            roof_progress_show(&progress, watch);
+            roof_progress_show(&progress, &watch);
     }
     roof_progress_erase(&progress);
-    roof_watch_update(watch);
-    drop_missing_outputs(watch);
-    if (watch->output_count == 0) {
-        roof_silence_explain(watch, program[0]);
-    } else if (!options->quiet) {
-        print_results(watch);
-        print_files(watch);
-    }
-    return options->require_counters && *wait_status == 0 ? status_if_required(watch) : 0;
+    roof_watch_update(&watch, inbox);
+    roof_inbox_close(inbox); /* Processes that still run must not wait for this one. */
+    struct roof_outputs outputs = roof_outputs_count(&watch);
+    if (!outputs.launched)
+        roof_silence_explain(&watch, program[0]);
+    else if (!options->quiet)
+        print_results(&watch, outputs);
+    roof_outputs_list_unsaved(&watch);
+    if (options->require_counters && *wait_status == 0)
+        status = status_if_required(&watch, outputs);
+    roof_watch_free(&watch);
+    return status;
 }
 
 int roof_command_run(int argc, char **argv)
@@ -134,12 +111,13 @@ int roof_command_run(int argc, char **argv)
         return ROOF_EXIT_UNAVAILABLE;
     }
     struct roof_environment environment;
-    struct roof_watch watch = {0};
+    struct roof_inbox inbox;
     int status = ROOF_EXIT_USAGE, wait_status = 0;
-    if (roof_environment_prepare(&environment, library, options.output, options.cupti) &&
-        roof_watch_open(&watch, environment.status_path))
-        status = supervise(argv + optind, &options, &watch, &wait_status);
-    roof_watch_close(&watch);
+    if (roof_environment_prepare(&environment, library, options.output, options.cupti)) {
+        if (roof_inbox_open(&inbox, environment.folder))
+            status = supervise(argv + optind, &options, &inbox, &wait_status);
+        roof_inbox_close(&inbox);
+    }
     roof_environment_remove(&environment);
     free(library);
     return status ? status : roof_child_mirror(wait_status);

@@ -2,6 +2,8 @@ add_library(roof_launch STATIC
     child.c
     environment.c
     flags.c
+    inbox.c
+    outputs.c
     progress.c
     silence.c
     watch.c)

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "roofline/launch/inbox.h"
 #include "roofline/support/say.h"
 
 enum {
@@ -17,11 +18,13 @@ enum {
     KILLED = 128
 };
 
-/* SIGPIPE is held back too, so that a closed standard error can't change the exit status. */
+/* SIGPIPE and SIGXFSZ are held back too, so that a closed or full standard error can't change the
+ * exit status. */
 static sigset_t held_signals(void)
 {
-    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-                                  SIGALRM, SIGABRT, SIGXCPU, SIGCHLD, SIGPIPE};
+    static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT,          SIGTERM, SIGUSR1,
+                                  SIGUSR2, SIGALRM, SIGABRT,          SIGXCPU, SIGCHLD,
+                                  SIGPIPE, SIGXFSZ, ROOF_INBOX_SIGNAL};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
@@ -74,7 +77,8 @@ int roof_child_start(char *const *argv, pid_t *child)
 /* The terminal signals the whole group itself, but a hang-up only to the session's leader. */
 static bool child_missed(const siginfo_t *info, pid_t child)
 {
-    if (info->si_signo == SIGCHLD || info->si_signo == SIGPIPE)
+    if (info->si_signo == SIGCHLD || info->si_signo == SIGPIPE || info->si_signo == SIGXFSZ ||
+        info->si_signo == ROOF_INBOX_SIGNAL)
         return false;
     if (info->si_code != SI_KERNEL)
         return info->si_pid != child;

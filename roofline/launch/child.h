@@ -11,7 +11,7 @@
  */
 int roof_child_start(char *const *argv, pid_t *child);
 
-/* Passes on signals for a tenth of a second at most. True once the child has ended. */
+/* Passes on signals until a report comes, or for 0.1 s. True once the child has ended. */
 bool roof_child_wait(pid_t child, int *wait_status);
 
 /* Returns the child's exit status, or dies of the signal that it died of. */

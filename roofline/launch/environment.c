@@ -1,14 +1,13 @@
 #include "roofline/launch/environment.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "roofline/model/status.h"
+#include "roofline/model/options.h"
 #include "roofline/support/memory.h"
 #include "roofline/support/output.h"
 #include "roofline/support/say.h"
@@ -32,6 +31,9 @@ static void set_and_free(const char *variable, char *value)
 static bool check_output(const char *output)
 {
     struct stat status;
+    /* A script may open the descriptor only later. */
+    if (roof_output_descriptor(output) >= 0)
+        return true;
     if (stat(output, &status) == 0) {
         errno = EISDIR;
         if (!S_ISREG(status.st_mode))
@@ -60,24 +62,22 @@ static bool set_absolute(const char *variable, const char *path, bool is_pattern
     return true;
 }
 
+/* A child that drops to another user can follow the link in the folder, but not list its files. */
 static bool make_folder(struct roof_environment *environment)
 {
-    const char *base = getenv("TMPDIR");
-    if (!base || *base != '/' || strpbrk(base, NOT_IN_PRELOAD))
-        base = "/tmp";
-    char *folder = roof_format("%s/roof-XXXXXX", base);
-    if (!mkdtemp(folder)) {
-        failed("make a temporary folder in", base);
+    const char *bases[] = {getenv("TMPDIR"), "/tmp", "/dev/shm"};
+    for (size_t i = 0; i < sizeof bases / sizeof *bases; i++) {
+        if (!bases[i] || *bases[i] != '/' || strpbrk(bases[i], NOT_IN_PRELOAD))
+            continue;
+        char *folder = roof_format("%s/roof-XXXXXX", bases[i]);
+        if (mkdtemp(folder)) {
+            chmod(folder, 0711);
+            environment->folder = folder;
+            return true;
+        }
         free(folder);
-        return false;
     }
-    environment->folder = folder;
-    environment->status_path = roof_format("%s/status", folder);
-    int file = open(environment->status_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return failed("create", environment->status_path);
-    close(file);
-    return setenv(ROOF_STATUS_VARIABLE, environment->status_path, 1) == 0;
+    return failed("make a temporary folder in", "$TMPDIR, /tmp or /dev/shm");
 }
 
 /* Ours goes last, because a sanitizer's runtime insists on being first. */
@@ -117,7 +117,7 @@ bool roof_environment_prepare(struct roof_environment *environment, const char *
 
 void roof_environment_remove(struct roof_environment *environment)
 {
-    char *paths[] = {environment->link_path, environment->status_path, environment->folder};
+    char *paths[] = {environment->link_path, environment->folder};
     for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
         if (paths[i])
             remove(paths[i]);

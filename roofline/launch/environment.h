@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* A private temporary folder, for the status file and perhaps a link to the library. */
+/* A temporary folder, for the status file and perhaps a link to the library. */
 struct roof_environment {
-    char *folder, *status_path, *link_path;
+    char *folder, *link_path;
 };
 
 /* Says why on failure. Call roof_environment_remove() in either case. */

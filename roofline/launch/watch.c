@@ -1,44 +1,33 @@
 #include "roofline/launch/watch.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "roofline/support/memory.h"
-#include "roofline/support/say.h"
 
 /* CUPTI_ERROR_INSUFFICIENT_PRIVILEGES; the command is built without CUPTI's headers. */
 #define INSUFFICIENT_PRIVILEGES 35
 
-bool roof_watch_open(struct roof_watch *watch, const char *path)
+static struct roof_watched_process *add_process(struct roof_watch *watch, long pid)
 {
-    *watch = (struct roof_watch){.file = fopen(path, "re")};
-    if (!watch->file)
-        roof_say("can't read %s: %s", path, strerror(errno));
-    return watch->file != NULL;
-}
-
-static struct roof_watched_process *find_process(struct roof_watch *watch, long pid)
-{
-    for (size_t i = 0; i < watch->process_count; i++) {
-        if (watch->processes[i].pid == pid)
-            return &watch->processes[i];
-    }
     watch->processes = roof_array_grow(watch->processes, watch->process_count,
                                        &watch->process_capacity, sizeof *watch->processes);
     watch->processes[watch->process_count] = (struct roof_watched_process){.pid = pid};
     return &watch->processes[watch->process_count++];
 }
 
-static void add_output(struct roof_watch *watch, const char *path)
+static struct roof_watched_process *latest_process(struct roof_watch *watch, long pid)
 {
-    for (size_t i = 0; i < watch->output_count; i++) {
-        if (strcmp(watch->outputs[i], path) == 0)
-            return;
+    for (size_t i = watch->process_count; i-- > 0;) {
+        if (watch->processes[i].pid == pid)
+            return &watch->processes[i];
     }
-    watch->outputs = roof_array_grow(watch->outputs, watch->output_count, &watch->output_capacity,
-                                     sizeof *watch->outputs);
-    watch->outputs[watch->output_count++] = roof_allocated(strdup(path));
+    return add_process(watch, pid);
+}
+
+static void replace(char **text, const char *value)
+{
+    free(*text);
+    *text = value ? roof_allocated(strdup(value)) : NULL;
 }
 
 static void take_status(struct roof_watch *watch, const struct roof_status *status)
@@ -46,43 +35,37 @@ static void take_status(struct roof_watch *watch, const struct roof_status *stat
     watch->seen[status->event] = true;
     char *rest;
     long number = strtol(status->detail, &rest, 10);
-    if (status->event == ROOF_EVENT_REFUSED) {
+    if (status->event == ROOF_EVENT_STARTED) {
+        add_process(watch, status->pid);
+    } else if (status->event == ROOF_EVENT_REFUSED) {
         watch->denied |= number == INSUFFICIENT_PRIVILEGES;
-    } else if (status->event == ROOF_EVENT_OUTPUT) {
-        find_process(watch, status->pid)->finished = false;
-        add_output(watch, status->detail);
+    } else if (status->event == ROOF_EVENT_OUTPUT || status->event == ROOF_EVENT_STREAMED) {
+        struct roof_watched_process *process = latest_process(watch, status->pid);
+        process->streamed = status->event == ROOF_EVENT_STREAMED;
+        replace(&process->output, status->detail);
+        replace(&process->unsaved, NULL);
+    } else if (status->event == ROOF_EVENT_UNSAVED) {
+        replace(&latest_process(watch, status->pid)->unsaved, status->detail);
     } else if (status->event == ROOF_EVENT_FINISHED) {
-        find_process(watch, status->pid)->finished = true;
+        latest_process(watch, status->pid)->finished = true;
     } else if (status->event == ROOF_EVENT_PROGRESS) {
-        struct roof_watched_process *process = find_process(watch, status->pid);
+        struct roof_watched_process *process = latest_process(watch, status->pid);
         process->complete = number;
         process->known = strtol(rest, NULL, 10);
     }
 }
 
-void roof_watch_update(struct roof_watch *watch)
+void roof_watch_update(struct roof_watch *watch, struct roof_inbox *inbox)
 {
-    char *line = NULL;
-    size_t capacity = 0;
-    clearerr(watch->file);
-    for (ssize_t length; (length = getline(&line, &capacity, watch->file)) > 0;) {
-        if (line[length - 1] != '\n') {
-            fseek(watch->file, -length, SEEK_CUR);
-            break;
-        }
-        struct roof_status status;
-        if (roof_status_parse(line, &status))
-            take_status(watch, &status);
-    }
-    free(line);
+    for (struct roof_status status; roof_inbox_next(inbox, &status);)
+        take_status(watch, &status);
 }
 
-void roof_watch_close(struct roof_watch *watch)
+void roof_watch_free(struct roof_watch *watch)
 {
-    if (watch->file)
-        fclose(watch->file);
-    for (size_t i = 0; i < watch->output_count; i++)
-        free(watch->outputs[i]);
-    free(watch->outputs);
+    for (size_t i = 0; i < watch->process_count; i++) {
+        free(watch->processes[i].output);
+        free(watch->processes[i].unsaved);
+    }
     free(watch->processes);
 }

@@ -15,7 +15,8 @@
 
 const struct roof_option roof_option_table[] = {
     {"ROOF_OUTPUT", "output", 'o', ROOF_OPTION_OUTPUT, "FILE", "roofline.csv",
-     "The CSV to write; %p, %h and %r stand for pid, host and rank", AT(output)},
+     "The CSV to write, or - for standard output; %p, %h and %r stand for pid, host and rank",
+     AT(output)},
     {"ROOF_MODE", "mode", 0, ROOF_OPTION_CHOICE, "auto|rotate|replay|every|time", "auto",
      "How launches are counted", AT(mode)},
     {"ROOF_REPLAY_BUDGET", "replay-budget", 0, ROOF_OPTION_NUMBER, "SECONDS", "3",
@@ -123,7 +124,7 @@ static const char *store(const struct roof_option *option, const char *value, vo
                    ? NULL
                    : "1 to " TEXT_OF(ROOF_MAX_EXTRA_METRICS) " metric names split by commas";
     case ROOF_OPTION_OUTPUT:
-        *(const char **)field = value;
+        *(const char **)field = strcmp(value, "-") == 0 ? "/dev/stdout" : value;
         return is_output_pattern(value) ? NULL : "a path, in which % starts %p, %h, %r or %%";
     case ROOF_OPTION_TEXT:
         *(const char **)field = value;
@@ -157,4 +158,23 @@ bool roof_options_from_environment(struct roof_options *options, struct roof_opt
         good &= !value || roof_option_parse(option, value, options, error);
     }
     return good;
+}
+
+int roof_output_descriptor(const char *path)
+{
+    static const char *const standard[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (int descriptor = 0; descriptor <= 2; descriptor++) {
+        if (strcmp(path, standard[descriptor]) == 0)
+            return descriptor;
+    }
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        if (strncmp(path, folders[i], strlen(folders[i])) != 0)
+            continue;
+        const char *number = path + strlen(folders[i]);
+        size_t digits = strspn(number, "0123456789");
+        if (digits >= 1 && digits <= 9 && !number[digits])
+            return (int)strtol(number, NULL, 10);
+    }
+    return -1;
 }

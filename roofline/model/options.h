@@ -69,4 +69,7 @@ bool roof_option_parse(const struct roof_option *option, const char *value,
 /* The defaults, overridden by the variables that are set and not empty. */
 bool roof_options_from_environment(struct roof_options *options, struct roof_option_error *error);
 
+/* The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or -1. */
+int roof_output_descriptor(const char *path);
+
 #endif

@@ -1,6 +1,8 @@
 # Neither can hold a sanitizer's runtime: one is preloaded into any program, the other is static.
 string(REGEX REPLACE "-fsanitize=[^ ]*" "" CMAKE_C_FLAGS "${CMAKE_C_FLAGS}")
-add_library(announcer MODULE announcer.c "${PROJECT_SOURCE_DIR}/roofline/model/status.c")
+add_library(announcer MODULE announcer.c "${PROJECT_SOURCE_DIR}/roofline/model/status.c"
+            "${PROJECT_SOURCE_DIR}/roofline/model/write_signals.c")
+target_link_libraries(announcer PRIVATE pthread)
 
 include(CheckCSourceCompiles)
 set(CMAKE_REQUIRED_LINK_OPTIONS -static)

@@ -31,6 +31,14 @@ while info:
     info = signal.sigtimedwait(numbers, 0.3)
 sys.exit(5)
 """
+SENDER = r"""
+import os, socket
+name, key = os.path.basename(os.environ["ROOF_STATUS_FILE"]).split(".")
+with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+    channel.connect(f"\0roof-run-{name}".ljust(108, "\0"))
+    channel.send(f"{key}1\tunsaved\twith the key\n".encode())
+    channel.send(f"{'0' * len(key)}2\tunsaved\twithout it\n".encode())
+"""
 
 
 class RunCase(unittest.TestCase):
@@ -106,6 +114,10 @@ class Environment(RunCase):
             self.assertIn(f"{name}/libroof.so", out)
             self.assertNotIn("ld.so", err)
 
+    def test_a_temporary_folder_that_cannot_be_used(self):
+        self.environment["TMPDIR"] = str(self.folder / "absent")
+        self.assertIn("1 us of GPU time", self.script("collect f")[1])
+
     def test_without_the_library(self):
         (self.tree / "libroof.so").unlink()
         self.assertIn("libroof.so", self.script("", status=69)[1])
@@ -166,6 +178,8 @@ class Ending(RunCase):
             ("collect f; send refused '35 call'", 77),
             ("collect f; send refused '3 call'", 69),
             ("", 69),
+            ("collect f; send unsaved 'f.csv is stale'", 2),
+            ("collect f; send unsaved 'f.csv is stale'; send output $PWD/f.csv", 0),
             ("exit 4", 4),
         ]:
             self.script(text, "--require-counters", status=status)
@@ -183,9 +197,18 @@ class Results(RunCase):
         self.assertNotIn("abruptly", err)
 
     def test_one_bad_file_does_not_hide_the_rest(self):
-        _, err = self.script("collect bad; echo x > bad.csv; collect good; send output $PWD/none")
+        _, err = self.script("collect bad; echo x > bad.csv; collect good; collect x; rm x.csv")
         self.assertIn("bad.csv:1:", err)
+        self.assertIn("x.csv: No such file", err)
         self.assertIn("1 us of GPU time", err)
+
+    def test_a_file_that_the_program_removed_is_not_called_empty(self):
+        self.assertNotIn("no kernel", self.script("collect f; rm f.csv; send finished")[1])
+
+    def test_only_who_knows_the_key_can_report(self):
+        _, err = self.finish(self.start(sys.executable, "-c", SENDER), 0)
+        self.assertIn("roof: with the key", err)
+        self.assertNotIn("without", err)
 
     def test_progress_is_summed_and_quiet_is_quiet(self):
         text = (
@@ -199,8 +222,10 @@ class Results(RunCase):
             ("", "never used CUDA"),
             ("env -i true", "cleared environment"),
             ("send no-driver", "driver"),
-            ("send started; send output $PWD/none.csv", "no CSV was written"),
-            ("send output $PWD/f.csv; echo kernel,time_ns > f.csv", "no kernel was recorded"),
+            ("send started; send finished", "no kernel ran"),
+            ("send started; send refused '0 '", "the collector failed"),
+            ("send started", "ended abruptly"),
+            ("collect f; echo kernel,time_ns > f.csv; send finished", "no kernel was recorded"),
         ]:
             self.assertIn(words, self.script(text)[1])
         (self.tree / "libroof.so").write_text("damaged")

@@ -1,10 +1,28 @@
 """The roof command, end to end on the simulated device."""
 
 import json
+import os
 import shlex
+import shutil
+import subprocess
+import unittest
 
 import harness
-from simulation import ADD, HERE, OLD_DRIVER, PROGRAM, ROOF, Case, N, read_rows, words_of
+from simulation import (
+    ADD,
+    ADDING,
+    COLLECTOR,
+    HERE,
+    OLD_DRIVER,
+    PROGRAM,
+    ROOF,
+    SANITIZED,
+    Case,
+    N,
+    column,
+    read_rows,
+    words_of,
+)
 
 LOOP = f"{ADD}; repeat 30; launch add; end; show"
 DENIED = {"SIM_FAIL": "cuptiProfilerBeginSession", "SIM_ERROR": 35}
@@ -61,6 +79,108 @@ class Command(Case):
         verdict = json.loads(self.roof("doctor", "--json", status=69, SIM_SILENT="zero").stdout)
         self.assertEqual(verdict["counters"], "unavailable")
         self.assertEqual(verdict["causes"][0]["id"], "counters-silent")
+
+
+def needs_namespace(flag):
+    command = f"unshare --map-root-user {flag} true"
+    works = subprocess.run(command, shell=True, capture_output=True).returncode == 0
+    return unittest.skipUnless(works and not SANITIZED, f"needs unshare {flag}, and no sanitizer")
+
+
+class Outcome(Case):
+    """What roof run says about the CSV, and its status with --require-counters."""
+
+    def command(self, script, *flags, through=()):
+        return [
+            ROOF,
+            "run",
+            "--require-counters",
+            *flags,
+            "--",
+            *through,
+            PROGRAM,
+            *words_of(script),
+        ]
+
+    def assert_reported(self, run, path):
+        self.assertEqual(run.finish().messages[-1], f"wrote {path}")
+        self.assertIn("1.2 ms of GPU time", run.stderr)
+
+    def test_standard_output(self):
+        for output in "-", "/dev/stdout":
+            run = self.launch(self.command(LOOP, "-o", output)).finish()
+            self.assertRegex(run.stdout, r"\Adevice 30\nschema,.*\n1,add,.*\n\Z")
+            self.assertEqual(run.files, [])
+            self.assertRegex(run.messages[-1], "^wrote /dev/stdout")
+            self.assertNotIn("no kernel", run.stderr)
+
+    def test_a_program_that_aborts_is_not_told_that_no_kernel_ran(self):
+        for script, output, words in [
+            (f"{ADD}; launch add; abort", "out.csv", "ended abruptly"),
+            (f"{ADD}; launch add; abort", "-", "the CSV is missing: /dev/stdout gets it only"),
+            ("gpu 0; abort", "out.csv", "ended abruptly"),
+        ]:
+            run = self.launch(self.command(script, "-o", output)).finish(-6)
+            self.assertIn(words, run.stderr)
+            self.assertNotIn("no kernel", run.stderr)
+
+    @unittest.skipUnless(os.getuid() == 0 and shutil.which("setpriv"), "needs root and setpriv")
+    @unittest.skipIf(SANITIZED, "setpriv has no sanitizer")
+    def test_a_child_that_drops_to_another_user(self):
+        tree = shutil.copytree(HERE / "new", self.scratch / "a tree")
+        for path in ROOF, COLLECTOR, PROGRAM:
+            shutil.copy(path, tree)
+        folder = self.new_folder()
+        for path in [self.scratch, folder, tree, *tree.iterdir()]:
+            path.chmod(0o777)
+        nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+        command = [tree / "roof", "run", "--require-counters", *nobody, tree / PROGRAM.name]
+        run = self.launch([*command, *words_of(LOOP)], folder=folder, LD_LIBRARY_PATH=tree)
+        self.assert_reported(run, folder / "roofline.csv")
+        self.assertEqual((folder / "roofline.csv").stat().st_uid, 65534)
+        self.assertNotIn("ld.so", run.stderr)
+
+    def on_a_full_disk(self, *flags):
+        full = self.new_folder()
+        fill = 'mount -t tmpfs -o size=4k x "$TMPDIR" && fallocate -l 4k "$TMPDIR/x" && exec "$@"'
+        shell = ["unshare", "--map-root-user", "--mount", "sh", "-c", fill, "sh"]
+        flags = [flag.format(full=full) for flag in flags]
+        return self.launch([*shell, *self.command(LOOP, *flags)], TMPDIR=full)
+
+    @needs_namespace("--mount")
+    def test_a_full_temporary_folder(self):
+        run = self.on_a_full_disk()
+        self.assert_reported(run, run.folder / "roofline.csv")
+
+    @needs_namespace("--mount")
+    def test_a_full_disk_that_holds_the_temporary_folder_too(self):
+        run = self.on_a_full_disk("-q", "-o", "{full}/out.csv").finish(2)
+        self.assertRegex(run.messages[-1], "/out.csv is missing: No space left on device$")
+
+    @needs_namespace("--net")
+    def test_a_child_in_another_network_namespace(self):
+        command = self.command(LOOP, through=["unshare", "--map-root-user", "--net"])
+        run = self.launch(command)
+        self.assert_reported(run, run.folder / "roofline.csv")
+        # Its reports go to a file, which must not get it killed.
+        self.assertEqual(self.launch(command, file_size_limit=0).finish(None).stdout, "device 30\n")
+
+    def test_a_file_size_limit(self):
+        many = [f"kernel k{i} {ADDING}; launch k{i}" for i in range(40)]
+        run = self.launch(self.command([LOOP, "await", *many, "show"]), file_size_limit=4096)
+        run.until_ready().until_rows(len).resume().finish(2)
+        self.assertEqual(run.stdout, "device 30\ndevice 70\n")
+        saved = sum(column(run.rows, "launches"))
+        stale = f"{run.folder}/roofline.csv is stale, with {saved} of 70 launches: File too large"
+        self.assertEqual(run.messages[-1], stale)
+        self.assertNotIn("wrote", run.stderr)
+
+    def test_rows_that_have_moved_are_reported_once(self):
+        half = "repeat 15; launch add; end"
+        run = self.launch(self.command(f"{ADD}; {half}; await; {half}"))
+        pid = run.until_ready().until_rows(len).row()["pid"]
+        (run.folder / f"roofline.csv.{pid}.tmp").mkdir()  # It blocks the next write.
+        self.assert_reported(run.resume(), self.scratch / f"roofline.{pid}.csv")
 
 
 class Releases(Case):

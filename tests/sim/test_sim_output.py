@@ -1,15 +1,17 @@
 """The CSV file and the summary."""
 
 import os
+import shlex
 import shutil
 import socket
 import subprocess
 import unittest
 
 import harness
-from simulation import ADD, ADDING, Case, N, column, read_rows
+from simulation import ADD, ADDING, COLLECTOR, PROGRAM, Case, N, column, read_rows, words_of
 
 ONE = f"{ADD}; launch add"
+MANY = [f"kernel k{i} {ADDING}; launch k{i}" for i in range(40)]
 
 
 class File(Case):
@@ -45,6 +47,16 @@ class File(Case):
         run = self.simulate(f"{ONE}; show", ROOF_OUTPUT="/dev/stdout")
         self.assertRegex(run.stdout, r"\Adevice 1\nschema,.*\n1,add,.*\n\Z")
 
+    def test_every_name_of_standard_output_shares_a_redirected_file_with_the_program(self):
+        program = shlex.join([str(PROGRAM), *words_of(f"say before; {ONE}; say after")])
+        for output in "-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1":
+            with self.subTest(output):
+                command = f"(LD_PRELOAD='{COLLECTOR}' {program}; echo later) > log"
+                run = self.launch(["sh", "-c", command], ROOF_OUTPUT=output, RANK=1).finish()
+                self.assertEqual(run.files, ["log"])
+                text = (run.folder / "log").read_text()
+                self.assertRegex(text, r"\Abefore\nafter\nschema,.*\n1,add,.*\nlater\n\Z")
+
     def test_an_unwritable_output_is_named_at_the_start_and_the_rows_are_kept(self):
         (self.scratch / "file").touch()
         for output in ("absent/out.csv", self.scratch, self.scratch / "file/out.csv", "x" * 300):
@@ -56,20 +68,52 @@ class File(Case):
                 self.assert_adds(*read_rows(self.scratch / f"roofline.{run.process.pid}.csv"))
 
     def test_a_full_disk_leaves_the_last_whole_file(self):
-        many = [f"kernel k{i} {ADDING}; launch k{i}" for i in range(40)]
-        run = self.start([ONE, "await", *many, "show; exit 6"], file_size_limit=4096, ROOF_QUIET=1)
+        run = self.start([ONE, "await", *MANY, "show; exit 6"], file_size_limit=4096, ROOF_QUIET=1)
         run.until_ready().until_rows(len).resume().finish(6)
         self.assertEqual((run.stdout, run.files), ("device 41\n", ["roofline.csv"]))
         self.assert_adds(run.row("add"))
-        self.assertIn("File too large", run.messages[0])
-        self.assertLessEqual(len(run.messages), 2)
+        (message,) = run.messages
+        self.assertRegex(message, "/roofline.csv is stale, .*: File too large")
+
+    def test_the_summary_calls_a_stale_file_stale(self):
+        run = self.start([ONE, "await", *MANY], file_size_limit=4096)
+        run.until_ready().until_rows(len).resume().finish()
+        stale = f"roofline.csv is stale, with {len(run.rows)} of 41 launches: File too large"
+        self.assertEqual(run.messages[-1], f"{run.folder}/{stale}")
+        self.assertNotIn("wrote", run.stderr)
+
+    def test_the_summary_calls_a_missing_file_missing(self):
+        run = self.simulate(ONE, file_size_limit=0)
+        self.assertEqual(run.files, [])
+        self.assertEqual(run.messages[-1], f"{run.folder}/roofline.csv is missing: File too large")
+
+    def test_rows_that_move_leave_a_stale_file_behind(self):
+        run = self.start(f"{ONE}; await; launch add").until_ready().until_rows(len)
+        (run.folder / f"roofline.csv.{run.process.pid}.tmp").mkdir()  # It blocks the next write.
+        spare = self.scratch / f"roofline.{run.process.pid}.csv"
+        stale, wrote = run.resume().finish().messages[-2:]
+        self.assertIn("/roofline.csv is stale, with 1 of 2 launches", stale)
+        self.assertEqual(wrote, f"wrote {spare}")
+        self.assert_adds(*read_rows(spare), launches=2)
+
+    def test_the_file_catches_up_once_it_can_be_written_again(self):
+        run = self.start(f"{ONE}; await; launch add; await; launch add", TMPDIR="/dev/null")
+        blocker = run.folder / f"roofline.csv.{run.process.pid}.tmp"
+        run.until_ready().until_rows(len)
+        blocker.mkdir()
+        self.assertIn(b"is stale", run.resume().until_ready().process.stderr.readline())
+        blocker.rmdir()
+        run.resume().finish()
+        self.assertEqual(run.messages[0], f"{run.folder}/roofline.csv is up to date again")
+        self.assertEqual(run.messages[-1], f"wrote {run.folder}/roofline.csv")
+        self.assert_adds(run.row(), launches=3)
 
     def test_a_disk_that_is_full_from_the_start_keeps_the_previous_file(self):
         folder = self.simulate(ONE).folder
         run = self.simulate(f"{ADD}; launch add n={2 * N}", folder=folder, file_size_limit=0)
         self.assertEqual(run.files, ["roofline.csv"])
         self.assert_adds(run.row(), N)
-        self.assertNotIn("roof: wrote", run.stderr)
+        self.assertRegex(run.messages[-1], "the CSV is missing, and .* is an earlier run's: File")
 
     def test_a_closed_standard_error_does_not_kill_the_program(self):
         run = self.start(f"{ONE}; await").until_ready()

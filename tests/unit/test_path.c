@@ -65,6 +65,7 @@ static void ranks_get_files_of_their_own(void **state)
     assert_string_equal(expanded("/no/%r.csv"), "/no/3.csv");
     assert_string_equal(expanded("/no/%p.csv"), with_pid("/no/", ".csv"));
     assert_string_equal(expanded("/dev/null"), "/dev/null");
+    assert_string_equal(expanded("/dev/fd/900"), "/dev/fd/900");
 }
 
 static void rank_0_is_tagged_only_in_company(void **state)
