@@ -18,8 +18,7 @@ enum {
     KILLED = 128
 };
 
-/* SIGPIPE and SIGXFSZ are held back too, so that a closed or full standard error can't change the
- * exit status. */
+/* With SIGPIPE and SIGXFSZ held back, a closed or full stderr can't change the exit status. */
 static sigset_t held_signals(void)
 {
     static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT,          SIGTERM, SIGUSR1,
