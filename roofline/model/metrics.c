@@ -1,5 +1,8 @@
 #include "roofline/model/metrics.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #define PIPE(name) "sm__inst_executed_pipe_" name ".sum"
 #define OPS(name) "sm__ops_path_tensor_" name ".sum"
 #define BY_SPARSITY(name) OPS(name "_sparsity_off") " " OPS(name "_sparsity_on")
@@ -80,3 +83,30 @@ const struct metric metrics[] = {
     ARITHMETIC(ROOF_FP16, 4, "hfma", HALF_FMA),
 };
 const size_t metric_count = sizeof metrics / sizeof *metrics;
+
+const struct metric *metric_named(const char *name)
+{
+    size_t length = strlen(name);
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+        for (const char *at = metric->names; at && *at; at += *at == '|') {
+            size_t own_length = strcspn(at, "|");
+            if (own_length == length && memcmp(at, name, length) == 0)
+                return metric;
+            at += own_length;
+        }
+    }
+    return NULL;
+}
+
+int metric_tensor_work(const char *source)
+{
+    char alone[64], with_result[64];
+    snprintf(alone, sizeof alone, "_src_%s.", source);
+    snprintf(with_result, sizeof with_result, "_src_%s_dst_", source);
+    for (const struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
+        if (metric->role == ROLE_TENSOR && metric->names &&
+            (strstr(metric->names, alone) || strstr(metric->names, with_result)))
+            return metric->quantity;
+    }
+    return -1;
+}

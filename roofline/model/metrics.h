@@ -1,4 +1,7 @@
-/* Which CUPTI metrics make up each quantity. A chip uses those that it has. */
+/*
+ * Which metrics make up each quantity, for the collector and for the reader of Nsight Compute's
+ * files. A chip uses those that it has.
+ */
 #ifndef ROOF_MODEL_METRICS_H
 #define ROOF_MODEL_METRICS_H
 
@@ -40,6 +43,12 @@ struct metric {
 
 extern const struct metric metrics[];
 extern const size_t metric_count;
+
+/* The first entry that has `name` among its `names`, or NULL. */
+const struct metric *metric_named(const char *name);
+
+/* The kind of work of tensor metrics whose source is, say, "fp16" or "fp4_fp6"; -1 for none. */
+int metric_tensor_work(const char *source);
 
 /*
  * Counts that can't be 0 for a kernel that ran: one for hardware passes, one for patched code.
