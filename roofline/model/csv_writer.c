@@ -24,7 +24,9 @@ void roof_csv_write_text(FILE *out, const char *text)
     char *printable = roof_text_printable(text, "\n\t");
     if (!printable)
         return;
-    bool quoted = strpbrk(printable, ",;\"\n\t") != NULL;
+    /* Readers drop the spaces around a cell that has no quotes. */
+    bool padded = *printable && (*printable == ' ' || strchr(printable, '\0')[-1] == ' ');
+    bool quoted = padded || strpbrk(printable, ",;\"\n\t");
     if (quoted)
         fputc('"', out);
     if (needs_guard(printable))

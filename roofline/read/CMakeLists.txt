@@ -1,8 +1,11 @@
 add_library(roof_read STATIC
     ncu_format.c
     ncu_launch.c
+    ncu_line.c
+    ncu_long_form.c
     ncu_metrics.c
     notation.c
+    other_formats.c
     own_format.c
     pool.c
     reader.c

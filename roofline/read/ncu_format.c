@@ -3,27 +3,16 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "roofline/read/ncu_launch.h"
+#include "roofline/read/ncu_long_form.h"
 #include "roofline/support/memory.h"
 
-#define DEVICE_NAME "device__attribute_display_name"
-
-/* Cells by position; SIZE_MAX for one that the file lacks. */
-struct layout {
-    size_t width;
-    size_t id, kernel, pid, host, grid, block, device, capability, ranges;
-    size_t range_fields; /* how many fields follow a range's name */
-    size_t item, name, unit, value;
-};
-
 struct ncu_reader {
-    struct roof_reader *reader;
-    struct roof_records *records;
-    struct layout at;
-    struct roof_ncu_launch launch;
-    bool in_launch;
+    struct roof_ncu_lines lines;
+    bool under_header; /* the table has had no row yet, nor its units if it is a raw page */
+    struct roof_ncu_long_form long_form;
+    /* The raw page has a column for each metric. One that is of no use has no name. */
+    struct roof_ncu_column *columns;
 };
 
 bool roof_ncu_is_header(const struct roof_records *records)
@@ -37,204 +26,81 @@ bool roof_ncu_is_header(const struct roof_records *records)
     return roof_records_find(records, "Metric Name") != SIZE_MAX;
 }
 
-static struct layout read_layout(const struct roof_records *records)
+static bool is_raw_page(const struct ncu_reader *ncu)
 {
-    struct layout at = {
-        .width = records->count,
-        .id = roof_records_find(records, "ID"),
-        .kernel = roof_records_find(records, "Kernel Name"),
-        .pid = roof_records_find(records, "Process ID"),
-        .host = roof_records_find(records, "Host Name"),
-        .grid = roof_records_find(records, "Grid Size"),
-        .block = roof_records_find(records, "Block Size"),
-        .device = roof_records_find(records, DEVICE_NAME),
-        .capability = roof_records_find(records, "CC"),
-        .ranges = SIZE_MAX,
-        .item = roof_records_find(records, "Body Item Label"),
-        .name = roof_records_find(records, "Metric Name"),
-        .unit = roof_records_find(records, "Metric Unit"),
-        .value = roof_records_find(records, "Metric Value"),
-    };
-    for (size_t i = 0; i < records->count; i++) {
-        const char *title = strcasestr(roof_records_cell(records, i), "Push/Pop_Range");
-        if (title)
-            at.ranges = i;
-        for (; title && (title = strchr(title + 1, ':'));)
-            at.range_fields++;
-    }
-    return at;
+    return ncu->lines.at.name == SIZE_MAX;
 }
 
-static const char *cell(const struct ncu_reader *ncu, size_t index)
+static void read_header(struct ncu_reader *ncu)
 {
-    return roof_records_cell(ncu->records, index);
+    struct roof_reader *reader = ncu->lines.reader;
+    const struct roof_ncu_layout *at = &ncu->lines.at;
+    roof_ncu_line_read_header(&ncu->lines);
+    ncu->under_header = true;
+    free(ncu->columns);
+    ncu->columns = roof_array(at->width, sizeof *ncu->columns);
+    for (size_t i = 0; i < at->width; i++)
+        ncu->columns[i].name = roof_reader_keep(reader, roof_ncu_cell(&ncu->lines, i));
+    if (!is_raw_page(ncu) && (at->id == SIZE_MAX || at->unit == SIZE_MAX || at->value == SIZE_MAX))
+        (void)roof_records_fail(&reader->records, "ID, Metric Unit or Metric Value is missing; "
+                                                  "export each launch, without --print-summary");
 }
 
-/* "(256, 1, 1)" is 256x1x1. */
-static const char *keep_shape(struct ncu_reader *ncu, const char *text)
+static void read_units(struct ncu_reader *ncu)
 {
-    char shape[64];
-    size_t length = 0;
-    for (; *text && length < sizeof shape - 1; text++) {
-        if (!strchr("() ", *text))
-            shape[length++] = (char)(*text == ',' ? 'x' : *text);
-    }
-    shape[length] = '\0';
-    return roof_reader_keep(ncu->reader, shape);
-}
-
-/* From `THREAD "DOMAIN:NAME:FIELD:..." "DOMAIN:NAME:FIELD:..."`; a name may hold colons. */
-static const char *keep_ranges(struct ncu_reader *ncu, const char *text)
-{
-    char *path = roof_array(strlen(text), 1), *out = path;
-    for (const char *open, *close; (open = strchr(text, '"')) && (close = strchr(open + 1, '"'));
-         text = close + 1) {
-        const char *name = memchr(open, ':', (size_t)(close - open)), *end = name ? close : NULL;
-        for (size_t i = 0; end && i < ncu->at.range_fields; i++)
-            end = memrchr(name + 1, ':', (size_t)(end - name - 1));
-        if (end && out > path)
-            *out++ = '/';
-        if (end)
-            out = mempcpy(out, name + 1, (size_t)(end - name - 1));
-    }
-    const char *kept = roof_reader_keep(ncu->reader, path);
-    free(path);
-    return kept;
-}
-
-static bool read_number(struct ncu_reader *ncu, size_t index, const char *name, double *value)
-{
-    return roof_notation_read(&ncu->reader->notation, ncu->records, index, name, value);
-}
-
-static bool begin_launch(struct ncu_reader *ncu)
-{
-    struct roof_row *row = &ncu->launch.row;
-    roof_ncu_launch_begin(&ncu->launch);
-    ncu->in_launch = true;
-    row->kernel = roof_reader_keep(ncu->reader, cell(ncu, ncu->at.kernel));
-    row->host = roof_reader_keep(ncu->reader, cell(ncu, ncu->at.host));
-    row->device = roof_reader_keep(ncu->reader, cell(ncu, ncu->at.device));
-    row->grid = keep_shape(ncu, cell(ncu, ncu->at.grid));
-    row->block = keep_shape(ncu, cell(ncu, ncu->at.block));
-    row->nvtx = keep_ranges(ncu, cell(ncu, ncu->at.ranges));
-    char *end;
-    ncu->launch.major = (int)(strtoul(cell(ncu, ncu->at.capability), &end, 10) % 100);
-    ncu->launch.minor = *end ? (int)(strtoul(end + 1, NULL, 10) % 10) : 0;
-    if (*cell(ncu, ncu->at.capability) && ncu->launch.major == 0)
-        return roof_records_fail(ncu->records, "CC is no compute capability, such as 9.0");
-    if (!*row->kernel)
-        return roof_records_fail(ncu->records, "the row has no kernel name");
-    return read_number(ncu, ncu->at.pid, "Process ID", &row->pid);
-}
-
-static void end_launch(struct ncu_reader *ncu)
-{
-    if (!ncu->in_launch)
+    struct roof_ncu_lines *lines = &ncu->lines;
+    struct roof_records *records = &lines->reader->records;
+    if (records->count < lines->at.width || *roof_ncu_cell(lines, lines->at.kernel)) {
+        if (roof_ncu_line_is_row(lines))
+            (void)roof_records_fail(records, "the row of units under the header is missing");
         return;
-    roof_ncu_launch_finish(&ncu->launch);
-    roof_reader_add(ncu->reader, &ncu->launch.row);
-    ncu->in_launch = false;
-}
-
-/* True for a metric that is of use, with the unit in its factor. Check `failed` afterwards. */
-static bool find_metric(struct ncu_reader *ncu, const char *name, const char *unit,
-                        struct roof_ncu_metric *metric)
-{
-    if (!roof_ncu_metric_find(name, cell(ncu, ncu->at.item), unit, metric))
-        return false;
-    metric->factor *= roof_ncu_unit_factor(unit);
-    return roof_known(metric->factor) ||
-           roof_records_fail(ncu->records, "%.100s has the unknown unit \"%.40s\"", name, unit);
-}
-
-static bool take_value(struct ncu_reader *ncu, size_t index, const char *name,
-                       const struct roof_ncu_metric *metric)
-{
-    double value;
-    if (!read_number(ncu, index, name, &value))
-        return false;
-    roof_ncu_launch_set(&ncu->launch, metric, value);
-    return true;
-}
-
-static void read_long_form(struct ncu_reader *ncu)
-{
-    struct roof_records *records = ncu->records;
-    const struct layout *at = &ncu->at;
-    double last_id = -1;
-    while (!records->failed && roof_records_next(records)) {
-        /* ncu leaves out the empty cells after a metric's value. */
-        double id;
-        if (!roof_records_check_width(records, at->value + 1, at->width) ||
-            !read_number(ncu, at->id, "ID", &id))
-            return;
-        if (!(id >= last_id)) {
-            (void)roof_records_fail(records, "each line needs an ID, and the IDs must not fall");
-            return;
-        }
-        if (id != last_id) {
-            end_launch(ncu);
-            if (!begin_launch(ncu))
-                return;
-        }
-        last_id = id;
-        struct roof_ncu_metric metric;
-        const char *name = cell(ncu, at->name);
-        if (strcasecmp(name, DEVICE_NAME) == 0)
-            ncu->launch.row.device = roof_reader_keep(ncu->reader, cell(ncu, at->value));
-        else if (find_metric(ncu, name, cell(ncu, at->unit), &metric))
-            take_value(ncu, at->value, name, &metric);
     }
-    end_launch(ncu);
-}
-
-struct raw_column {
-    const char *name;
-    bool wanted;
-    struct roof_ncu_metric metric;
-};
-
-static bool read_units(struct ncu_reader *ncu, struct raw_column *columns)
-{
-    struct roof_records *records = ncu->records;
-    for (size_t i = 0; i < ncu->at.width; i++)
-        columns[i].name = roof_reader_keep(ncu->reader, cell(ncu, i));
-    if (!roof_records_next(records))
-        return false;
-    if (*cell(ncu, ncu->at.kernel))
-        return roof_records_fail(records, "the row of units under the header is missing");
-    for (size_t i = 0; i < ncu->at.width && !records->failed; i++)
-        columns[i].wanted = find_metric(ncu, columns[i].name, cell(ncu, i), &columns[i].metric);
-    return !records->failed && roof_records_check_width(records, ncu->at.width, ncu->at.width);
-}
-
-static void read_raw_form(struct ncu_reader *ncu)
-{
-    size_t width = ncu->at.width;
-    struct raw_column *columns = roof_array(width, sizeof *columns);
-    bool good = read_units(ncu, columns);
-    while (good && roof_records_next(ncu->records)) {
-        good = roof_records_check_width(ncu->records, width, width) && begin_launch(ncu);
-        for (size_t i = 0; good && i < width; i++)
-            good = !columns[i].wanted || take_value(ncu, i, columns[i].name, &columns[i].metric);
-        end_launch(ncu);
+    for (size_t i = 0; i < lines->at.width && !records->failed; i++) {
+        struct roof_ncu_column *column = &ncu->columns[i];
+        if (!roof_ncu_line_find_metric(lines, column->name, roof_ncu_cell(lines, i), column))
+            column->name = NULL;
     }
-    free(columns);
+    ncu->under_header = false;
+}
+
+static void read_raw_row(struct ncu_reader *ncu)
+{
+    struct roof_reader *reader = ncu->lines.reader;
+    struct roof_ncu_launch launch;
+    roof_ncu_line_begin_launch(&ncu->lines, &launch);
+    for (size_t i = 0; i < ncu->lines.at.width && !reader->records.failed; i++) {
+        if (ncu->columns[i].name)
+            roof_ncu_line_take_value(&ncu->lines, i, &ncu->columns[i], &launch);
+    }
+    roof_ncu_launch_finish(&launch);
+    roof_reader_add(reader, &launch.row);
+}
+
+static void read_row(struct ncu_reader *ncu)
+{
+    if (is_raw_page(ncu))
+        read_raw_row(ncu);
+    else
+        roof_ncu_long_form_take(&ncu->long_form, &ncu->lines, ncu->under_header);
+    ncu->under_header = false;
 }
 
 bool roof_ncu_read(struct roof_reader *reader)
 {
-    struct ncu_reader ncu = {reader, &reader->records, .at = read_layout(&reader->records)};
-    if (ncu.at.name == SIZE_MAX)
-        read_raw_form(&ncu);
-    else if (ncu.at.id != SIZE_MAX && ncu.at.unit != SIZE_MAX && ncu.at.value != SIZE_MAX)
-        read_long_form(&ncu);
-    else
-        return roof_records_fail(ncu.records, "ID, Metric Unit or Metric Value is missing; "
-                                              "export each launch, without --print-summary");
-    free(ncu.launch.paths);
-    return !reader->records.failed;
+    struct roof_records *records = &reader->records;
+    struct ncu_reader ncu = {.lines = {.reader = reader}};
+    read_header(&ncu);
+    while (!records->failed && roof_records_next_among_text(records)) {
+        if (roof_ncu_is_header(records))
+            read_header(&ncu);
+        else if (is_raw_page(&ncu) && ncu.under_header)
+            read_units(&ncu);
+        else if (roof_ncu_line_is_row(&ncu.lines))
+            read_row(&ncu);
+    }
+    roof_ncu_long_form_finish(&ncu.long_form, reader);
+    free(ncu.columns);
+    return !records->failed;
 }
 
 void roof_ncu_advise(const struct roof_reader *reader, size_t first)
@@ -244,14 +110,15 @@ void roof_ncu_advise(const struct roof_reader *reader, size_t first)
         const char *lack = NULL;
         if (!roof_known(row->time_ns))
             lack = "time (gpu__time_duration.sum)";
-        else if (!roof_known(row->flops))
+        else if (!roof_known(row->work[ROOF_FP32]))
             lack = "FLOPs (smsp__sass_thread_inst_executed_op_{f,d,h}{add,mul,fma}_pred_on.sum)";
         else if (!roof_known(row->bytes[ROOF_DRAM]))
             lack = "DRAM bytes (dram__bytes.sum)";
         else if (!roof_known(row->peak.gb_per_s[ROOF_DRAM]))
             lack = "ceilings (dram__bytes.sum.peak_sustained, dram__cycles_elapsed.avg.per_second)";
         else if (*row->flags)
-            lack = "count of some kinds of work (such as sm__ops_path_tensor_src_*.sum)";
+            lack = "count of some kinds of work (sm__ops_path_tensor_src_*.sum, or instructions "
+                   "such as hfma and ffma2)";
         if (lack) {
             roof_records_say(&reader->records, 0,
                              "launch %zu has no %s; `ncu --set roofline --csv --page raw` collects "

@@ -6,7 +6,10 @@
 
 bool roof_ncu_is_header(const struct roof_records *records);
 
-/* Reads from the current record, a header, to the end. Each launch becomes a row. */
+/*
+ * Reads from the current record, a header, to the end: any number of tables, among any other text.
+ * Each launch becomes a row.
+ */
 bool roof_ncu_read(struct roof_reader *reader);
 
 /* Says on standard error what to collect if the rows from `first` on can't make a roofline. */

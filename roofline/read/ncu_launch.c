@@ -4,11 +4,6 @@
 
 #include "roofline/support/memory.h"
 
-struct roof_ncu_path {
-    struct roof_ncu_metric metric;
-    double values[ROOF_NCU_FORMS];
-};
-
 static void forget(double values[ROOF_NCU_FORMS])
 {
     for (int form = 0; form < ROOF_NCU_FORMS; form++)
@@ -17,32 +12,32 @@ static void forget(double values[ROOF_NCU_FORMS])
 
 void roof_ncu_launch_begin(struct roof_ncu_launch *launch)
 {
-    launch->row = roof_row_empty();
-    launch->major = launch->minor = 0;
-    launch->path_count = 0;
-    for (int counter = 0; counter < ROOF_NCU_COUNTERS; counter++)
+    *launch = (struct roof_ncu_launch){.row = roof_row_empty()};
+    for (int counter = 0; counter < ROOF_NCU_WORK; counter++)
         forget(launch->values[counter]);
 }
 
-static double *path_values(struct roof_ncu_launch *launch, const struct roof_ncu_metric *metric)
+static double *work_values(struct roof_ncu_launch *launch, const struct roof_ncu_work *work)
 {
-    for (size_t i = 0; i < launch->path_count; i++) {
-        if (strcmp(launch->paths[i].metric.path, metric->path) == 0)
-            return launch->paths[i].values;
+    for (size_t i = 0; i < launch->work_count; i++) {
+        const struct roof_ncu_work *known = &launch->work[i].of;
+        if (known->instruction == work->instruction &&
+            memcmp(known->path, work->path, sizeof work->path) == 0)
+            return launch->work[i].values;
     }
-    launch->paths = roof_array_grow(launch->paths, launch->path_count, &launch->path_capacity,
-                                    sizeof *launch->paths);
-    struct roof_ncu_path *path = &launch->paths[launch->path_count++];
-    path->metric = *metric;
-    forget(path->values);
-    return path->values;
+    launch->work = roof_array_grow(launch->work, launch->work_count, &launch->work_capacity,
+                                   sizeof *launch->work);
+    struct roof_ncu_count *count = &launch->work[launch->work_count++];
+    count->of = *work;
+    forget(count->values);
+    return count->values;
 }
 
 void roof_ncu_launch_set(struct roof_ncu_launch *launch, const struct roof_ncu_metric *metric,
                          double value)
 {
-    double *values = metric->counter == ROOF_NCU_TENSOR ? path_values(launch, metric)
-                                                        : launch->values[metric->counter];
+    double *values = metric->counter == ROOF_NCU_WORK ? work_values(launch, &metric->work)
+                                                      : launch->values[metric->counter];
     if (roof_known(value) && !(metric->indirect && roof_known(values[metric->form])))
         values[metric->form] = value * metric->factor;
 }
@@ -71,52 +66,112 @@ static void count_bytes(struct roof_ncu_launch *launch)
         first_known(row->dram_read_bytes + row->dram_write_bytes, row->bytes[ROOF_DRAM]);
 }
 
-/* Returns whether all nine instructions were counted. */
+/* Only chips of compute capability 10 have FADD2, FMUL2 and FFMA2. */
+static bool chip_has(const struct roof_ncu_launch *launch, const struct metric *instruction)
+{
+    return launch->major == 10 || !strstr(instruction->names, "2_pred_on");
+}
+
+/* Returns whether every arithmetic instruction of the chip was counted. */
 static bool count_arithmetic(struct roof_ncu_launch *launch, double cycles, double gigahertz)
 {
     struct roof_row *row = &launch->row;
     bool all = true;
-    for (int i = 0; i < ROOF_NCU_TIME; i++) {
-        int kind = i / 3;
-        bool fused = i % 3 == 2;
-        double flops_each = (fused ? 2 : 1) * (kind == ROOF_FP16 ? 2 : 1);
-        const double *values = launch->values[ROOF_NCU_ARITHMETIC + i];
-        double flops = flops_each * total(launch, values, cycles);
-        all &= roof_known(flops);
+    for (const struct metric *entry = metrics; entry < metrics + metric_count; entry++) {
+        int kind = entry->quantity;
+        if (entry->role != ROLE_ARITHMETIC || kind >= ROOF_WORK_KINDS)
+            continue;
+        const double *values =
+            work_values(launch, &(struct roof_ncu_work){.kind = kind, .instruction = entry});
+        double flops = entry->weight * total(launch, values, cycles);
+        all &= roof_known(flops) || !chip_has(launch, entry);
         if (roof_known(flops))
             row->work[kind] = first_known(row->work[kind], 0) + flops;
-        if (fused)
-            row->peak.gflops_per_s[kind] = flops_each * values[ROOF_NCU_PEAK_PER_CYCLE] * gigahertz;
+        if (strstr(entry->names, "fma_pred_on"))
+            row->peak.gflops_per_s[kind] =
+                entry->weight * values[ROOF_NCU_PEAK_PER_CYCLE] * gigahertz;
     }
     return all;
 }
 
+static int fields_given(const struct roof_ncu_work *work)
+{
+    int count = 0;
+    for (int field = 0; field < ROOF_NCU_FIELDS; field++)
+        count += *work->path[field] != '\0';
+    return count;
+}
+
+/* The narrowest other path that takes in the one at `index`, or else `work_count`. */
+static size_t wider_path(const struct roof_ncu_launch *launch, size_t index)
+{
+    const struct roof_ncu_work *part = &launch->work[index].of;
+    size_t found = launch->work_count;
+    int most = 0;
+    for (size_t i = 0; i < launch->work_count; i++) {
+        const struct roof_ncu_work *whole = &launch->work[i].of;
+        bool takes_in = i != index && fields_given(whole) > most;
+        for (int field = 0; takes_in && field < ROOF_NCU_FIELDS; field++)
+            takes_in = !*whole->path[field] || strcmp(whole->path[field], part->path[field]) == 0;
+        if (takes_in) {
+            found = i;
+            most = fields_given(whole);
+        }
+    }
+    return found;
+}
+
 /*
  * The same operations are counted by type alone and split by instruction, result and sparsity.
- * Paths that are split alike don't overlap, so the largest of their sums is nearest to the whole.
+ * From the narrowest paths up, each stands for its own count or its parts' sum, whichever is more.
+ * With `sparse_only` only the paths of sparse operands count. NaN if none was collected.
  */
-static void count_tensor(struct roof_ncu_launch *launch, int kind, double cycles, double gigahertz)
+static double tensor_operations(const struct roof_ncu_launch *launch, int kind, double cycles,
+                                bool sparse_only)
 {
-    struct roof_row *row = &launch->row;
-    double sums[8] = {0}, dense_peak = NAN, any_peak = NAN;
-    for (size_t i = 0; i < launch->path_count; i++) {
-        const struct roof_ncu_path *path = &launch->paths[i];
-        const char *name = path->metric.path;
-        if (path->metric.work != kind)
-            continue;
-        double *sum = &sums[4 * (strncmp(name, "op_", 3) == 0) + 2 * !strstr(name, "_dst_") +
-                            !strstr(name, "_sparsity_")];
-        double count = total(launch, path->values, cycles);
-        if (roof_known(count)) {
-            *sum += count;
-            row->work[kind] = fmax(row->work[kind], *sum);
+    size_t count = launch->work_count;
+    double *sums = roof_array(count + 1, sizeof *sums);
+    bool any = false;
+    for (int given = ROOF_NCU_FIELDS; given > 0; given--) {
+        for (size_t i = 0; i < count; i++) {
+            const struct roof_ncu_work *work = &launch->work[i].of;
+            if (work->kind != kind || fields_given(work) != given)
+                continue;
+            bool wanted = !sparse_only || strcmp(work->path[ROOF_NCU_SPARSITY], "on") == 0;
+            double own = wanted ? total(launch, launch->work[i].values, cycles) : NAN;
+            any |= roof_known(own);
+            sums[wider_path(launch, i)] += fmax(own, sums[i]);
         }
-        double *peak = strstr(name, "_sparsity_off") ? &dense_peak : &any_peak;
-        *peak = fmax(*peak, path->values[ROOF_NCU_PEAK_PER_CYCLE]);
     }
+    double sum = any ? sums[count] : NAN;
+    free(sums);
+    return sum;
+}
+
+/* For dense operands, in operations a cycle. */
+static double tensor_peak(const struct roof_ncu_launch *launch, int kind)
+{
     /* From Ampere on, a path that sparse operands can take has their doubled rate as its peak. */
     bool doubled = launch->major >= 8 && kind != ROOF_TENSOR_FP64;
-    row->peak.gflops_per_s[kind] = fmax(dense_peak, any_peak / (doubled ? 2 : 1)) * gigahertz;
+    double peak = NAN;
+    for (const struct roof_ncu_count *count = launch->work;
+         count < launch->work + launch->work_count; count++) {
+        bool dense = !doubled || strcmp(count->of.path[ROOF_NCU_SPARSITY], "off") == 0;
+        if (count->of.kind == kind)
+            peak = fmax(peak, count->values[ROOF_NCU_PEAK_PER_CYCLE] / (dense ? 1 : 2));
+    }
+    return peak;
+}
+
+/* An operation on sparse operands takes half the time, so it raises the row's ceiling. */
+static void allow_for_sparsity(struct roof_ncu_launch *launch, double cycles)
+{
+    struct roof_row *row = &launch->row;
+    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
+        double sparse = tensor_operations(launch, kind, cycles, true);
+        if (sparse > 0)
+            row->peak.gflops_per_s[kind] *= row->work[kind] / (row->work[kind] - sparse / 2);
+    }
 }
 
 /* Fills in ceilings that were not collected, and rules out work for which the GPU has no unit. */
@@ -166,16 +221,22 @@ void roof_ncu_launch_finish(struct roof_ncu_launch *launch)
 
     count_bytes(launch);
     bool all_instructions = count_arithmetic(launch, cycles, gigahertz);
-    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++)
-        count_tensor(launch, kind, cycles, gigahertz);
+    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
+        row->work[kind] = tensor_operations(launch, kind, cycles, false);
+        row->peak.gflops_per_s[kind] = tensor_peak(launch, kind) * gigahertz;
+    }
+    /* Work on a type that has no column, such as int4, is missing from the row. */
+    bool all_work = all_instructions && !(tensor_operations(launch, -1, cycles, false) > 0);
     apply_gpu_spec(launch);
+    allow_for_sparsity(launch, cycles);
+    free(launch->work);
     roof_row_derive(row);
 
     bool counted = roof_known(row->flops) || roof_known(row->bytes[ROOF_DRAM]);
     row->schema = ROOF_SCHEMA;
     row->launches = row->timed_launches = 1;
     row->source = counted ? "replayed" : "timed";
-    row->flags = counted && !(all_instructions && roof_row_complete(row)) ? "partial" : "";
+    row->flags = counted && !(all_work && roof_row_complete(row)) ? "partial" : "";
     if (roof_known(row->peak.gb_per_s[ROOF_DRAM]) || roof_known(row->peak.gflops_per_s[ROOF_FP32]))
         row->ceilings = "theoretical";
 }

@@ -3,26 +3,25 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "roofline/model/ceilings.h"
-
-#define MAX_NAME 128
+#define MAX_NAME 200
 #define SECTOR_BYTES 32
 
+/* What ncu has besides the metrics in roofline/model/metrics.c: labels, totals and attributes. */
 static const struct known_name {
     const char *name;
     int counter, form;
     double factor;
 } whole_names[] =
     {
-        {"gpu__time_duration.sum", ROOF_NCU_TIME, ROOF_NCU_TOTAL, 1},
         {"gpu__time_duration.avg", ROOF_NCU_TIME, ROOF_NCU_TOTAL, 1},
         {"duration", ROOF_NCU_TIME, ROOF_NCU_TOTAL, 1},
-        {"sm__cycles_elapsed.avg", ROOF_NCU_SM_CYCLES, ROOF_NCU_TOTAL, 1},
         {"smsp__cycles_elapsed.avg", ROOF_NCU_SM_CYCLES, ROOF_NCU_TOTAL, 1},
         {"sm__cycles_elapsed.avg.per_second", ROOF_NCU_SM_CYCLES, ROOF_NCU_PER_SECOND, 1},
         {"smsp__cycles_elapsed.avg.per_second", ROOF_NCU_SM_CYCLES, ROOF_NCU_PER_SECOND, 1},
+        {"gpc__cycles_elapsed.avg.per_second", ROOF_NCU_SM_CYCLES, ROOF_NCU_PER_SECOND, 1},
         {"sm frequency", ROOF_NCU_SM_CYCLES, ROOF_NCU_PER_SECOND, 1},
         {"dram__cycles_elapsed.avg.per_second", ROOF_NCU_DRAM_CYCLES, ROOF_NCU_PER_SECOND, 1},
         {"dram frequency", ROOF_NCU_DRAM_CYCLES, ROOF_NCU_PER_SECOND, 1},
@@ -40,17 +39,11 @@ static const struct known_name {
         {0},
 },
   summed_names[] = {
-      {"dram__bytes", ROOF_NCU_DRAM_BYTES, 0, 1},
-      {"dram__bytes_read", ROOF_NCU_DRAM_READ_BYTES, 0, 1},
-      {"dram__bytes_op_read", ROOF_NCU_DRAM_READ_BYTES, 0, 1},
-      {"dram__sectors_read", ROOF_NCU_DRAM_READ_BYTES, 0, SECTOR_BYTES},
-      {"dram__bytes_write", ROOF_NCU_DRAM_WRITE_BYTES, 0, 1},
-      {"dram__bytes_op_write", ROOF_NCU_DRAM_WRITE_BYTES, 0, 1},
-      {"dram__sectors_write", ROOF_NCU_DRAM_WRITE_BYTES, 0, SECTOR_BYTES},
-      {"lts__t_bytes", ROOF_NCU_L2_BYTES, 0, 1},
-      {"lts__t_sectors", ROOF_NCU_L2_BYTES, 0, SECTOR_BYTES},
-      {"l1tex__t_bytes", ROOF_NCU_L1_BYTES, 0, 1},
-      {"l1tex__t_sectors", ROOF_NCU_L1_BYTES, 0, SECTOR_BYTES},
+      {"dram__bytes.sum", ROOF_NCU_DRAM_BYTES, 0, 1},
+      {"dram__sectors_read.sum", ROOF_NCU_DRAM_READ_BYTES, 0, SECTOR_BYTES},
+      {"dram__sectors_write.sum", ROOF_NCU_DRAM_WRITE_BYTES, 0, SECTOR_BYTES},
+      {"lts__t_sectors.sum", ROOF_NCU_L2_BYTES, 0, SECTOR_BYTES},
+      {"l1tex__t_sectors.sum", ROOF_NCU_L1_BYTES, 0, SECTOR_BYTES},
       {0},
 };
 
@@ -67,6 +60,11 @@ static const char *after(const char *text, const char *prefix)
     return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+static bool equals(const char *text, const char *other)
+{
+    return text && strcmp(text, other) == 0;
+}
+
 static bool look_up(const struct known_name *known, const char *name,
                     struct roof_ncu_metric *metric)
 {
@@ -81,36 +79,61 @@ static bool look_up(const struct known_name *known, const char *name,
     return false;
 }
 
-/* `text` is an instruction such as "ffma", and then `rest`. */
-static bool is_instruction(const char *text, const char *rest, struct roof_ncu_metric *metric)
+static bool find_in_table(const char *name, struct roof_ncu_metric *metric)
 {
-    static const char *const names[] = {"dadd", "dmul", "dfma", "fadd", "fmul",
-                                        "ffma", "hadd", "hmul", "hfma"};
-    for (int i = 0; text && i < ROOF_NCU_TIME; i++) {
-        if (after(text, names[i]) && strcmp(text + 4, rest) == 0) {
-            metric->counter = ROOF_NCU_ARITHMETIC + i;
+    static const int counters[][2] = {
+        {QUANTITY_DURATION, ROOF_NCU_TIME},
+        {QUANTITY_CYCLES, ROOF_NCU_SM_CYCLES},
+        {QUANTITY_DRAM_READ, ROOF_NCU_DRAM_READ_BYTES},
+        {QUANTITY_DRAM_WRITE, ROOF_NCU_DRAM_WRITE_BYTES},
+        {QUANTITY_L2, ROOF_NCU_L2_BYTES},
+        {QUANTITY_L1, ROOF_NCU_L1_BYTES},
+    };
+    const struct metric *entry = metric_named(name);
+    for (size_t i = 0; entry && i < sizeof counters / sizeof *counters; i++) {
+        if (entry->quantity == counters[i][0]) {
+            metric->counter = counters[i][1];
+            metric->factor = entry->weight;
             return true;
         }
     }
     return false;
 }
 
-/* A path whose source is two types at once, as "src_bf16_tf32", belongs to neither. */
-static bool is_tensor_path(const char *path, struct roof_ncu_metric *metric)
+/* `text` starts with an instruction such as "ffma". Returns what follows it, or NULL. */
+static const char *find_instruction(const char *text, struct roof_ncu_metric *metric)
 {
-    const char *source = path ? after(strstr(path, "src_"), "src_") : NULL;
-    if (!source || strlen(path) >= sizeof metric->path || strstr(path, "realtime"))
+    if (!text)
+        return NULL;
+    char name[MAX_NAME];
+    int length = (int)strcspn(text, "_ ");
+    snprintf(name, sizeof name, "smsp__sass_thread_inst_executed_op_%.*s_pred_on.sum", length,
+             text);
+    const struct metric *entry = metric_named(name);
+    if (!entry || entry->quantity >= ROOF_WORK_KINDS)
+        return NULL;
+    metric->counter = ROOF_NCU_WORK;
+    metric->work = (struct roof_ncu_work){.kind = entry->quantity, .instruction = entry};
+    return text + length;
+}
+
+/* `path` ends like "_op_hmma_src_fp16_dst_fp32", and gets cut up. */
+static bool find_tensor_path(char *path, struct roof_ncu_metric *metric)
+{
+    static const char *const keys[ROOF_NCU_FIELDS] = {"_op_", "_src_", "_dst_", "_sparsity_"};
+    struct roof_ncu_work *work = &metric->work;
+    if (strstr(path, "realtime"))
         return false;
-    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
-        const char *rest = after(source, roof_work_names[kind] + strlen("tensor_"));
-        if (rest && (!*rest || after(rest, "_dst_") || after(rest, "_sparsity_"))) {
-            metric->counter = ROOF_NCU_TENSOR;
-            metric->work = kind;
-            memcpy(metric->path, path, strlen(path) + 1);
-            return true;
+    for (int field = ROOF_NCU_FIELDS; field-- > 0;) {
+        char *key = strstr(path, keys[field]);
+        if (key) {
+            copy_lower(work->path[field], sizeof work->path[field], key + strlen(keys[field]));
+            *key = '\0';
         }
     }
-    return false;
+    metric->counter = ROOF_NCU_WORK;
+    work->kind = metric_tensor_work(work->path[ROOF_NCU_SOURCE]);
+    return *work->path[ROOF_NCU_SOURCE];
 }
 
 static bool find_summed(char *name, struct roof_ncu_metric *metric)
@@ -118,26 +141,30 @@ static bool find_summed(char *name, struct roof_ncu_metric *metric)
     static const char *const endings[] = {".sum", ".sum.per_second", ".sum.per_cycle_elapsed",
                                           ".sum.peak_sustained"};
     char *ending = strchrnul(name, '.');
-    for (metric->form = 0; strcmp(ending, endings[metric->form]) != 0; metric->form++) {
+    for (metric->form = 0; !equals(ending, endings[metric->form]); metric->form++) {
         if (metric->form == ROOF_NCU_PEAK_PER_CYCLE)
             return false;
     }
+    ending[strlen(".sum")] = '\0';
+    if (find_in_table(name, metric) || look_up(summed_names, name, metric))
+        return true;
     *ending = '\0';
     const char *counter = after(name, "smsp__") ? after(name, "smsp__") : after(name, "sm__");
-    return look_up(summed_names, name, metric) ||
-           is_instruction(after(counter, "sass_thread_inst_executed_op_"), "_pred_on", metric) ||
-           is_tensor_path(after(counter, "ops_path_tensor_"), metric);
+    if (after(counter, "ops_path_tensor_"))
+        return find_tensor_path(name, metric);
+    return equals(find_instruction(after(counter, "sass_thread_inst_executed_op_"), metric),
+                  "_pred_on");
 }
 
-/* The label's item is like "DRAM Roofline (Op:hmma Src:fp16 Dst:fp32)". */
+/* The label's item is like "DRAM Roofline (Op:utcqmma Src:fp4,fp6 Dst:fp32)". */
 static bool find_tensor_label(const char *item, struct roof_ncu_metric *metric)
 {
     char path[MAX_NAME];
-    copy_lower(path, sizeof path, strchr(item, '(') ? strchr(item, '(') + 1 : "");
+    copy_lower(path, sizeof path, strchrnul(item, '('));
     *strchrnul(path, ')') = '\0';
-    for (char *mark = path; (mark = strpbrk(mark, ": "));)
+    for (char *mark = path; (mark = strpbrk(mark, "(:, "));)
         *mark = '_';
-    return is_tensor_path(path, metric);
+    return find_tensor_path(path, metric);
 }
 
 /* The roofline sections' labels and derived metrics. */
@@ -146,33 +173,36 @@ static bool find_arithmetic(const char *name, const char *item, const char *unit
 {
     bool peak = after(name, "theoretical ") || after(name, "derived__sm__");
     metric->form = peak ? ROOF_NCU_PEAK_PER_CYCLE : ROOF_NCU_PER_CYCLE;
-    if (strcmp(name, peak ? "theoretical tensor operations" : "tensor operations per cycle") == 0)
+    if (equals(name, peak ? "theoretical tensor operations" : "tensor operations per cycle"))
         return find_tensor_label(item, metric);
-    const char *label = after(name, peak ? "theoretical predicated-on " : "predicated-on ");
-    /* Without "/cycle" the same label is on a derived metric that counts both halves. */
-    if (strchr(unit, '/') && is_instruction(label,
-                                            peak ? " thread instructions executed"
-                                                 : " thread instructions executed per cycle",
-                                            metric))
-        return true;
+
     const char *derived = after(name, peak ? "derived__sm__sass_thread_inst_executed_op_"
                                            : "derived__smsp__sass_thread_inst_executed_op_");
+    const char *label = after(name, peak ? "theoretical predicated-on " : "predicated-on ");
+    const char *rest = find_instruction(derived ? derived : label, metric);
+    if (!rest)
+        return false;
+    /* Without "/cycle" the same label is on a derived metric that counts both halves. */
+    if (after(rest, " thread instructions executed"))
+        return strchr(unit, '/');
+    const char *times = after(rest, "_pred_on_x");
     metric->indirect = true;
-    metric->factor = after(label, "hfma") || strstr(name, "_x4") ? 0.25 : 0.5;
-    return is_instruction(label, peak ? " operations" : " operations per cycle", metric) ||
-           is_instruction(derived, "_pred_on_x2", metric) ||
-           is_instruction(derived, "_pred_on_x4", metric);
+    metric->factor = 1 / (times ? strtod(times, NULL) : metric->work.instruction->weight);
+    return times ? isfinite(metric->factor) : after(rest, " operations") != NULL;
 }
 
 bool roof_ncu_metric_find(const char *name, const char *item, const char *unit,
                           struct roof_ncu_metric *metric)
 {
+    /* With --print-metric-name label-name it is "Duration (gpu__time_duration.sum)". */
+    const char *bracket = strrchr(name, '(');
     char lower[MAX_NAME];
-    copy_lower(lower, sizeof lower, name);
+    copy_lower(lower, sizeof lower, bracket && strstr(bracket, "__") ? bracket + 1 : name);
+    *strchrnul(lower, ')') = '\0';
     *metric = (struct roof_ncu_metric){.factor = 1};
     /* "Memory Throughput" is a percentage in one section and DRAM's rate in another. */
-    if (look_up(whole_names, lower, metric))
-        return (strcmp(unit, "%") == 0) == (metric->form == ROOF_NCU_PERCENT_OF_PEAK);
+    if (find_in_table(lower, metric) || look_up(whole_names, lower, metric))
+        return equals(unit, "%") == (metric->form == ROOF_NCU_PERCENT_OF_PEAK);
     if (strchr(lower, '.'))
         return find_summed(lower, metric);
     return find_arithmetic(lower, item, unit, metric);
@@ -187,8 +217,8 @@ static double simple_unit_factor(const char *unit)
             return pow(1000, i);
     }
     static const char prefixes[] = "kmgtp";
-    static const char *const counts[] = {"",   "%",      "byte", "inst", "cycle",
-                                         "hz", "sector", "sm",   NULL};
+    static const char *const counts[] = {"",   "%",      "byte", "inst",   "cycle",
+                                         "hz", "sector", "sm",   "thread", NULL};
     for (const char *const *count = counts; *count; count++) {
         if (strcmp(unit, *count) == 0)
             return 1;

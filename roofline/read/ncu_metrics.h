@@ -4,11 +4,10 @@
 
 #include <stdbool.h>
 
+#include "roofline/model/metrics.h"
+
 enum roof_ncu_counter {
-    /* Add, multiply and fused multiply-add for each ordinary pipe, as enum roof_work orders them.
-     */
-    ROOF_NCU_ARITHMETIC,
-    ROOF_NCU_TIME = 9,
+    ROOF_NCU_TIME,
     ROOF_NCU_SM_CYCLES,
     ROOF_NCU_DRAM_CYCLES,
     ROOF_NCU_DRAM_BYTES, /* and the next two in the order of enum roof_level */
@@ -20,8 +19,7 @@ enum roof_ncu_counter {
     ROOF_NCU_SM_KHZ,
     ROOF_NCU_MEMORY_KHZ,
     ROOF_NCU_BUS_BITS,
-    ROOF_NCU_TENSOR,
-    ROOF_NCU_COUNTERS
+    ROOF_NCU_WORK /* stands for many: each instruction and each tensor path */
 };
 
 enum roof_ncu_form {
@@ -33,13 +31,27 @@ enum roof_ncu_form {
     ROOF_NCU_FORMS
 };
 
+/* The parts of a name such as op_hmma_src_fp16_dst_fp32_sparsity_off. */
+enum roof_ncu_field {
+    ROOF_NCU_OP,
+    ROOF_NCU_SOURCE,
+    ROOF_NCU_RESULT,
+    ROOF_NCU_SPARSITY,
+    ROOF_NCU_FIELDS
+};
+
+/* An instruction of the ordinary pipes, or else a path through the tensor cores. */
+struct roof_ncu_work {
+    int kind; /* enum roof_work; -1 for a type that roof has no column for */
+    const struct metric *instruction;
+    char path[ROOF_NCU_FIELDS][20]; /* "" where the path takes in all values of a field */
+};
+
 struct roof_ncu_metric {
     int counter, form;
     double factor; /* from the value to bytes, instructions, nanoseconds or cycles */
     bool indirect; /* worked out from another metric, which is the better source */
-    /* For ROOF_NCU_TENSOR: the type of work, and a name such as "op_hmma_src_fp16_dst_fp32". */
-    int work;
-    char path[64];
+    struct roof_ncu_work work;
 };
 
 /* False for a metric of no use here. `item` is the Body Item Label, or "". */

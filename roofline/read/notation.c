@@ -57,10 +57,12 @@ static double parse_with(const char *text, char decimal_mark)
     text += lead;
     bool grouped = false;
     for (size_t mark; may_group && (mark = group_mark_length(text, decimal_mark));) {
-        if (strspn(text + mark, DIGITS) != 3)
+        /* In India all groups but the last have two digits: 1,17,344. */
+        size_t digits = strspn(text + mark, DIGITS);
+        if (digits != 3 && !(digits == 2 && lead < 3 && *text == ',' && text[mark + 2] == ','))
             return NAN;
-        end = mempcpy(end, text + mark, 3);
-        text += mark + 3;
+        end = mempcpy(end, text + mark, digits);
+        text += mark + digits;
         grouped = true;
     }
     if (*text == decimal_mark) {
@@ -86,7 +88,7 @@ static bool says_unknown(const char *text)
 }
 
 static bool parse_spelled(struct roof_notation *notation, struct roof_records *records,
-                          const char *text, const char *column_name, double *value)
+                          const char *text, const char *column_name, bool whole, double *value)
 {
     double with_point = parse_with(text, '.');
     double with_comma = parse_with(text, ',');
@@ -94,6 +96,9 @@ static bool parse_spelled(struct roof_notation *notation, struct roof_records *r
         return says_unknown(text) ||
                roof_records_fail(records, "%s is \"%s\", not a number from 0 to 1e30", column_name,
                                  text);
+    /* Where the two differ, one has a fraction and the other is a thousand times as large. */
+    if (whole && (with_point < with_comma || with_comma < with_point))
+        *(with_point < with_comma ? &with_point : &with_comma) = NAN;
     if (!notation->decimal_mark && isnan(with_point) != isnan(with_comma)) {
         notation->decimal_mark = isnan(with_point) ? ',' : '.';
         notation->shown_line = records->line;
@@ -109,10 +114,10 @@ static bool parse_spelled(struct roof_notation *notation, struct roof_records *r
 }
 
 bool roof_notation_read(struct roof_notation *notation, struct roof_records *records, size_t index,
-                        const char *column_name, double *value)
+                        const char *column_name, bool whole, double *value)
 {
     const char *cell = roof_records_cell(records, index);
-    if (parse_plain(cell, notation->decimal_mark, value))
+    if (parse_plain(cell, whole ? '\0' : notation->decimal_mark, value))
         return true;
     *value = NAN;
     cell += strspn(cell, " ");
@@ -123,7 +128,7 @@ bool roof_notation_read(struct roof_notation *notation, struct roof_records *rec
         return roof_records_fail(records, "%s is \"%.40s...\", not a number", column_name, cell);
     char text[MAX_LENGTH + 1];
     *(char *)mempcpy(text, cell, length) = '\0';
-    return parse_spelled(notation, records, text, column_name, value);
+    return parse_spelled(notation, records, text, column_name, whole, value);
 }
 
 bool roof_notation_guessed_wrong(const struct roof_notation *notation)

@@ -1,6 +1,6 @@
 /*
- * Numbers as spreadsheets and Nsight Compute spell them: 1234.5, 1,234.5, 1.234,5, 1
- * 234,5, 1.2E+03. "1,234" can be read two ways, so a file's other numbers decide which mark is its
+ * Numbers as spreadsheets and Nsight Compute spell them: "1234.5", "1,234.5", "1.234,5", "1 234,5",
+ * "1.2E+03". "1,234" can be read two ways, so a file's other numbers decide which mark is its
  * decimal one.
  */
 #ifndef ROOF_READ_NOTATION_H
@@ -18,9 +18,12 @@ struct roof_notation {
     char guessed_text[16];
 };
 
-/* Reads a cell of the current record. One that is empty or says "n/a" is NaN. */
+/*
+ * Reads a cell of the current record. One that is empty or says "n/a" is NaN. For a quantity that
+ * is `whole`, the mark in "1.234" or "1,234" splits thousands.
+ */
 bool roof_notation_read(struct roof_notation *notation, struct roof_records *records, size_t index,
-                        const char *column_name, double *value);
+                        const char *column_name, bool whole, double *value);
 
 /* Whether numbers were read with a decimal point before the file proved to use a comma. */
 bool roof_notation_guessed_wrong(const struct roof_notation *notation);

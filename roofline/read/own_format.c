@@ -11,7 +11,15 @@
 
 struct layout {
     size_t width;
-    size_t *cell_of; /* for each of roof_columns; SIZE_MAX where the file lacks it */
+    size_t *cell_of;             /* for each of roof_columns; SIZE_MAX where the file lacks it */
+    size_t schema, kernel, time; /* the last is total_time_ns if the file has it */
+    /* Cells whose title came before, as that of a metric in ROOF_METRICS may. They must be empty.
+     */
+    struct repeat {
+        size_t cell;
+        const char *title;
+    } * repeats;
+    size_t repeat_count;
 };
 
 /* "Time ns" and "time-ns" are time_ns. */
@@ -27,17 +35,30 @@ static const struct roof_column *column_named(const char *cell)
     return roof_column_find(name);
 }
 
+static bool has_title(const struct roof_records *records, const char *name)
+{
+    const struct roof_column *column = roof_column_find(name);
+    for (size_t i = 0; i < records->count; i++) {
+        if (column_named(roof_records_cell(records, i)) == column)
+            return true;
+    }
+    return false;
+}
+
+bool roof_own_names_columns(const struct roof_records *records)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < records->count; i++)
+        known += column_named(roof_records_cell(records, i)) != NULL;
+    return known >= 2 && (has_title(records, "kernel") || has_title(records, "schema"));
+}
+
+/* A newer schema may have other columns; its rows will show that it is one. */
 bool roof_own_is_header(const struct roof_records *records)
 {
-    bool identified = false;
-    size_t known = 0;
-    for (size_t i = 0; i < records->count; i++) {
-        const struct roof_column *column = column_named(roof_records_cell(records, i));
-        known += column != NULL;
-        identified |=
-            column && (strcmp(column->name, "kernel") == 0 || strcmp(column->name, "schema") == 0);
-    }
-    return identified && known >= 2;
+    return roof_own_names_columns(records) &&
+           (has_title(records, "schema") || has_title(records, "time_ns") ||
+            has_title(records, "total_time_ns"));
 }
 
 static size_t cell_of(const struct layout *layout, const char *name)
@@ -45,28 +66,40 @@ static size_t cell_of(const struct layout *layout, const char *name)
     return layout->cell_of[roof_column_find(name) - roof_columns];
 }
 
-static bool read_layout(struct roof_records *records, struct layout *layout)
+static void read_layout(const struct roof_records *records, struct layout *layout)
 {
     memset(layout->cell_of, 0xff, roof_column_count * sizeof *layout->cell_of);
-    layout->width = 0;
+    free(layout->repeats);
+    layout->repeats = roof_array(records->count, sizeof *layout->repeats);
+    layout->width = layout->repeat_count = 0;
     for (size_t i = 0; i < records->count; i++) {
         if (*roof_records_cell(records, i))
             layout->width = i + 1;
         const struct roof_column *column = column_named(roof_records_cell(records, i));
-        if (!column)
-            continue;
-        if (layout->cell_of[column - roof_columns] != SIZE_MAX)
-            return roof_records_fail(records, "the header has %s twice", column->name);
-        layout->cell_of[column - roof_columns] = i;
+        if (column && layout->cell_of[column - roof_columns] != SIZE_MAX)
+            layout->repeats[layout->repeat_count++] = (struct repeat){i, column->name};
+        else if (column)
+            layout->cell_of[column - roof_columns] = i;
     }
-    return true;
+    layout->schema = cell_of(layout, "schema");
+    layout->kernel = cell_of(layout, "kernel");
+    layout->time = cell_of(layout, "total_time_ns");
+    if (layout->time == SIZE_MAX)
+        layout->time = cell_of(layout, "time_ns");
+}
+
+/* Names may be titles, as in a kernel `kernel` in a range `block`, but a time is never a word. */
+static bool is_next_header(const struct roof_records *records, const struct layout *layout)
+{
+    const char *time = roof_records_cell(records, layout->time);
+    return isalpha((unsigned char)time[strspn(time, " ")]) && roof_own_is_header(records);
 }
 
 /* Before all else, because a newer schema may have changed any other column. */
 static bool check_schema(struct roof_reader *reader, size_t cell)
 {
     double schema;
-    if (!roof_notation_read(&reader->notation, &reader->records, cell, "schema", &schema))
+    if (!roof_notation_read(&reader->notation, &reader->records, cell, "schema", false, &schema))
         return false;
     return !(schema > ROOF_SCHEMA) ||
            roof_records_fail(&reader->records,
@@ -76,14 +109,22 @@ static bool check_schema(struct roof_reader *reader, size_t cell)
 
 static bool check_columns(struct roof_records *records, const struct layout *layout, long line)
 {
-    const char *missing = NULL;
-    if (cell_of(layout, "kernel") == SIZE_MAX)
-        missing = "kernel";
-    else if (cell_of(layout, "time_ns") == SIZE_MAX && cell_of(layout, "total_time_ns") == SIZE_MAX)
-        missing = "time_ns";
-    if (missing)
-        records->line = line;
-    return !missing || roof_records_fail(records, "the header has no %s column", missing);
+    if (layout->kernel != SIZE_MAX && layout->time != SIZE_MAX)
+        return true;
+    records->line = line;
+    return roof_records_fail(records, "the header has no %s column",
+                             layout->kernel == SIZE_MAX ? "kernel" : "time_ns");
+}
+
+static bool check_repeats(struct roof_records *records, const struct layout *layout, long line)
+{
+    for (size_t i = 0; i < layout->repeat_count; i++) {
+        if (*roof_records_cell(records, layout->repeats[i].cell)) {
+            records->line = line;
+            return roof_records_fail(records, "the header has %s twice", layout->repeats[i].title);
+        }
+    }
+    return true;
 }
 
 /* These columns hold roof's own words, which an editor may have capitalised. */
@@ -128,7 +169,7 @@ static bool read_cells(struct roof_reader *reader, const struct layout *layout,
         }
         double value;
         if (!roof_notation_read(&reader->notation, &reader->records, layout->cell_of[i],
-                                column->name, &value))
+                                column->name, false, &value))
             return false;
         roof_column_set_number(column, row, value);
     }
@@ -140,21 +181,19 @@ static bool read_section(struct roof_reader *reader, const struct layout *layout
 {
     struct roof_records *records = &reader->records;
     long header_line = records->line;
-    size_t schema_cell = cell_of(layout, "schema"), kernel_cell = cell_of(layout, "kernel");
     struct roof_row row = roof_row_empty();
     bool first = true;
     for (; roof_records_next(records); first = false) {
-        if (strcasecmp(roof_records_cell(records, kernel_cell), "kernel") == 0 &&
-            roof_own_is_header(records))
+        if (is_next_header(records, layout))
             return true;
         if (!roof_records_check_width(records, layout->width, layout->width) ||
-            !check_schema(reader, schema_cell) ||
+            !check_schema(reader, layout->schema) ||
             (first && !check_columns(records, layout, header_line)) ||
-            !read_cells(reader, layout, &row))
+            !check_repeats(records, layout, header_line) || !read_cells(reader, layout, &row))
             return false;
         roof_reader_add(reader, &row);
         /* roof ends every line, but an editor may not, so this is no error. */
-        if (schema_cell != SIZE_MAX && records->unended &&
+        if (layout->schema != SIZE_MAX && records->unended &&
             *roof_records_cell(records, layout->width - 1))
             roof_records_say(records, records->line,
                              "no line ending: the last cell may be truncated");
@@ -167,8 +206,10 @@ static bool read_section(struct roof_reader *reader, const struct layout *layout
 bool roof_own_read(struct roof_reader *reader)
 {
     struct layout layout = {.cell_of = roof_array(roof_column_count, sizeof *layout.cell_of)};
-    while (read_layout(&reader->records, &layout) && read_section(reader, &layout))
-        continue;
+    do
+        read_layout(&reader->records, &layout);
+    while (read_section(reader, &layout));
+    free(layout.repeats);
     free(layout.cell_of);
     return !reader->records.failed;
 }

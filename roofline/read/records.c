@@ -1,5 +1,6 @@
 #include "roofline/read/records.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -11,6 +12,7 @@
 #include "roofline/support/say.h"
 
 #define MAX_RECORD (ROOF_MAX_RECORD_MIB << 20)
+#define STRICT_OPTIONS (CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void roof_records_say(const struct roof_records *records, long line, const char *format, ...)
@@ -26,19 +28,11 @@ void roof_records_say(const struct roof_records *records, long line, const char 
     free(cause);
 }
 
-static void restart_parser(struct roof_records *records, char separator)
-{
-    csv_free(&records->parser);
-    csv_init(&records->parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
-    csv_set_blk_size(&records->parser, 1 << 16);
-    csv_set_delim(&records->parser, (unsigned char)separator);
-    records->separator = separator;
-}
-
 bool roof_records_open(struct roof_records *records, const char *path)
 {
     *records = (struct roof_records){.path = path, .input = roof_array(MAX_RECORD, 1)};
-    csv_init(&records->parser, 0);
+    csv_init(&records->parser, STRICT_OPTIONS);
+    csv_set_blk_size(&records->parser, 1 << 16);
     records->file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
     return records->file || roof_records_fail(records, "%s", strerror(errno));
 }
@@ -60,6 +54,11 @@ bool roof_records_rewind(struct roof_records *records)
     return fseek(records->file, 0, SEEK_SET) == 0;
 }
 
+static bool inside_record(const struct roof_records *records)
+{
+    return records->parser.pstate != 0;
+}
+
 static bool read_line(struct roof_records *records)
 {
     char *line = records->input;
@@ -67,7 +66,7 @@ static bool read_line(struct roof_records *records)
         return ferror(records->file) && roof_records_fail(records, "%s", strerror(errno));
     records->lines_read++;
     size_t length = records->input_length = strlen(line);
-    records->input_at = strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    records->input_at = !inside_record(records) && strncmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     if (length > 0 && (line[length - 1] == '\n' || feof(records->file)))
         return true;
     records->line = records->lines_read;
@@ -105,12 +104,6 @@ static size_t piece_length(const struct roof_records *records)
     return (size_t)(end - piece);
 }
 
-static bool parse_piece(struct roof_records *records, size_t length)
-{
-    return csv_parse(&records->parser, records->input + records->input_at, length, add_cell,
-                     end_record, records) == length;
-}
-
 static bool finish_parsing(struct roof_records *records)
 {
     return csv_fini(&records->parser, add_cell, end_record, records) == 0;
@@ -124,36 +117,52 @@ static bool have_input(struct roof_records *records)
 static void begin_record(struct roof_records *records)
 {
     records->count = records->text_length = 0;
-    records->record_ended = false;
+    records->record_ended = records->unended = false;
     records->line = records->lines_read;
 }
 
-bool roof_records_find_header(struct roof_records *records,
-                              bool (*is_header)(const struct roof_records *))
+bool roof_records_next_line(struct roof_records *records)
 {
-    while (have_input(records)) {
-        size_t length = piece_length(records);
-        bool found = false;
-        for (const char *separator = ",;\t|"; *separator && !found; separator++) {
-            if (!memchr(records->input + records->input_at, *separator, length))
-                continue;
-            restart_parser(records, *separator);
-            begin_record(records);
-            found = parse_piece(records, length) && finish_parsing(records) && is_header(records);
-        }
-        records->input_at += length;
-        if (found)
+    if (!have_input(records))
+        return false;
+    begin_record(records);
+    records->raw = records->input + records->input_at;
+    records->raw_length = piece_length(records);
+    records->input_at += records->raw_length;
+    return true;
+}
+
+/* Makes the line the current record, whatever its quotes. */
+static void split_line(struct roof_records *records, char separator)
+{
+    records->separator = separator;
+    csv_set_delim(&records->parser, (unsigned char)separator);
+    csv_set_opts(&records->parser, CSV_APPEND_NULL);
+    begin_record(records);
+    csv_parse(&records->parser, records->raw, records->raw_length, add_cell, end_record, records);
+    finish_parsing(records);
+    csv_set_opts(&records->parser, STRICT_OPTIONS);
+}
+
+bool roof_records_line_is(struct roof_records *records, roof_records_test *is_header)
+{
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        if (!memchr(records->raw, *separator, records->raw_length))
+            continue;
+        split_line(records, *separator);
+        if (is_header(records))
             return true;
     }
     return false;
 }
 
-/* Nsight Compute's own messages, such as "==WARNING== ...", can come between its rows. */
-static bool at_tool_message(const struct roof_records *records)
+bool roof_records_find_header(struct roof_records *records, roof_records_test *is_header)
 {
-    const char *piece = records->input + records->input_at;
-    return strncmp(piece, "==", 2) == 0 &&
-           strncmp(piece + 2 + strspn(piece + 2, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"), "== ", 3) == 0;
+    while (roof_records_next_line(records)) {
+        if (roof_records_line_is(records, is_header))
+            return true;
+    }
+    return false;
 }
 
 static bool read_record(struct roof_records *records)
@@ -164,9 +173,8 @@ static bool read_record(struct roof_records *records)
     size_t size = 0;
     do {
         size_t length = piece_length(records);
-        if (size == 0 && at_tool_message(records))
-            records->record_ended = true;
-        else if (!parse_piece(records, length))
+        if (csv_parse(&records->parser, records->input + records->input_at, length, add_cell,
+                      end_record, records) != length)
             return roof_records_fail(records, "cell %zu has a stray quote", records->count + 1);
         records->input_at += length;
         size += length;
@@ -174,7 +182,7 @@ static bool read_record(struct roof_records *records)
             return roof_records_fail(records, "the row is longer than %d MiB; is a quote open?",
                                      ROOF_MAX_RECORD_MIB);
         /* An empty line starts no record. */
-        records->record_ended |= records->count == 0 && records->parser.pstate == 0;
+        records->record_ended |= records->count == 0 && !inside_record(records);
     } while (!records->record_ended && have_input(records));
     records->unended = !records->record_ended;
     if (records->unended && !records->failed && !finish_parsing(records))
@@ -182,10 +190,29 @@ static bool read_record(struct roof_records *records)
     return !records->failed;
 }
 
+static bool is_empty(const struct roof_records *records)
+{
+    return records->text_length == records->count;
+}
+
 bool roof_records_next(struct roof_records *records)
 {
     while (read_record(records)) {
-        if (records->text_length > records->count)
+        if (!is_empty(records))
+            return true;
+    }
+    return false;
+}
+
+bool roof_records_next_among_text(struct roof_records *records)
+{
+    while (have_input(records)) {
+        const char *start = records->input + records->input_at;
+        if (start[0] == '"' && isdigit((unsigned char)start[1]))
+            return read_record(records);
+        roof_records_next_line(records);
+        split_line(records, records->separator);
+        if (!is_empty(records))
             return true;
     }
     return false;

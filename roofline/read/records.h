@@ -15,7 +15,9 @@ struct roof_records {
     long line;    /* where the current record begins */
     bool unended; /* the file ends in it, with no line ending */
     char separator;
-    size_t count; /* of cells */
+    size_t count;    /* of cells */
+    const char *raw; /* the line as the file has it, with no NUL at its end */
+    size_t raw_length;
 
     struct csv_parser parser;
     long lines_read;
@@ -32,15 +34,28 @@ bool roof_records_open(struct roof_records *records, const char *path);
 void roof_records_close(struct roof_records *records);
 bool roof_records_rewind(struct roof_records *records);
 
+/* Moves to the next line, which need not be CSV, and sets `raw`. */
+bool roof_records_next_line(struct roof_records *records);
+
+typedef bool roof_records_test(const struct roof_records *records);
+
 /*
- * Skips lines until one, split at a comma, semicolon, tab or bar, satisfies `is_header`. That line
+ * Whether that line, split at a comma, semicolon, tab or bar, satisfies `is_header`. If so it
  * becomes the current record, and its separator the file's.
  */
-bool roof_records_find_header(struct roof_records *records,
-                              bool (*is_header)(const struct roof_records *));
+bool roof_records_line_is(struct roof_records *records, roof_records_test *is_header);
+
+/* Skips lines up to the first that does. */
+bool roof_records_find_header(struct roof_records *records, roof_records_test *is_header);
 
 /* Moves to the next record that is not empty. False at the end, or with `failed` set. */
 bool roof_records_next(struct roof_records *records);
+
+/*
+ * The same for a table among other text. What starts with a quoted number must be a record; any
+ * other line is split as well as it can be.
+ */
+bool roof_records_next_among_text(struct roof_records *records);
 
 /* "" past the record's end. */
 static inline const char *roof_records_cell(const struct roof_records *records, size_t index)

@@ -1,30 +1,45 @@
 #include "roofline/read/table.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "roofline/read/ncu_format.h"
+#include "roofline/read/other_formats.h"
 #include "roofline/read/own_format.h"
 #include "roofline/support/memory.h"
 
-static bool is_header(const struct roof_records *records)
+static bool refuse_headless(struct roof_records *records, const struct roof_other_format *other,
+                            long untimed_header)
 {
-    return roof_own_is_header(records) || roof_ncu_is_header(records);
+    records->line = other ? 0 : untimed_header ? untimed_header : 1;
+    if (other)
+        return roof_records_fail(records, "%s", other->message);
+    if (untimed_header)
+        return roof_records_fail(records, "the header has no time_ns column");
+    if (records->lines_read == 0)
+        return roof_records_fail(records, "the file is empty");
+    return roof_records_fail(records, "no line is the header of roof's CSV (kernel, time_ns, ...) "
+                                      "or of `ncu --csv` (ID, Kernel Name, ...)");
 }
 
 static bool read_once(struct roof_reader *reader)
 {
     struct roof_records *records = &reader->records;
-    if (roof_records_find_header(records, is_header)) {
-        reader->from_ncu = roof_ncu_is_header(records);
-        return reader->from_ncu ? roof_ncu_read(reader) : roof_own_read(reader);
+    const struct roof_other_format *other = NULL;
+    long untimed_header = 0;
+    bool in_ncu_log = false; /* where any other table is the profiled program's */
+    while (roof_records_next_line(records)) {
+        reader->from_ncu = roof_records_line_is(records, roof_ncu_is_header);
+        if (reader->from_ncu)
+            return roof_ncu_read(reader);
+        if (!in_ncu_log && roof_records_line_is(records, roof_own_is_header))
+            return roof_own_read(reader);
+        if (!untimed_header && roof_records_line_is(records, roof_own_names_columns))
+            untimed_header = records->line;
+        other = roof_other_format_of(records->raw, records->raw_length, other);
+        in_ncu_log |= strncmp(records->raw, "==PROF== ", 9) == 0;
     }
-    if (records->failed)
-        return false;
-    records->line = 1;
-    if (records->lines_read == 0)
-        return roof_records_fail(records, "the file is empty");
-    return roof_records_fail(records, "no line is the header of roof's CSV (kernel, time_ns, ...) "
-                                      "or of `ncu --csv` (ID, Kernel Name, ...)");
+    return !records->failed && refuse_headless(records, other, untimed_header);
 }
 
 static bool read_rows(struct roof_reader *reader)

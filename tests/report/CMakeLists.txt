@@ -1,4 +1,5 @@
 roof_unit_test(test_short_names roof_model)
+roof_unit_test(test_round_trip roof_read)
 roof_unit_test(test_reader_fuzz roof_report)
 if(TARGET test_reader_fuzz)
     target_compile_definitions(test_reader_fuzz PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/ncu")

@@ -58,6 +58,10 @@ class Spreadsheets(Case):
         (point,) = self.report([row("f", flops=900_000_000)])["rows"]
         self.assertEqual(point["flops"], 900_000_000)
 
+    def test_names_may_be_titles(self):
+        rows = [row("kernel", nvtx="block"), row("kernel", nvtx="time_ns"), row("schema")]
+        self.assertEqual(self.report(rows)["totals"]["launches"], 300)
+
     def test_a_header_alone_is_an_empty_run(self):
         self.assertIn("no kernels", self.roof("report", self.save(HEADER)).stdout)
 
@@ -96,6 +100,26 @@ class BadFiles(Case):
                 if end != text.rindex(",") + 1:  # the same bytes as a whole row with an empty cell
                     done = self.roof("report", path, status=0 if whole_cells else 2)
                     self.assertRegex(done.stderr, r"run.csv:3: .*truncated")
+
+    def test_other_tools_files_are_named(self):
+        connected = "==PROF== Connected to process 7 (./a)\nkernel,time_ns\nf,1\n"
+        none = "==WARNING== No kernels were profiled.\n"
+        files = [
+            ('"Type","Time(%)","Time","Calls","Avg","Min","Max","Name"\n,%,ms,,ms,ms,ms,\n', "nvprof"),
+            ('"Device","Kernel","Invocations","Metric Name","Min","Max","Avg"\n', "nvprof"),
+            ("==7== NVPROF is profiling process 7\n==7== No kernels were profiled.\n", "nvprof"),
+            ("Time (%),Total Time (ns),Instances,Name\n100.0,5,1,f\n", "Nsight Systems"),
+            (connected + none, "ncu, which profiled no kernels"),
+            (connected + "==ERROR== ERR_NVGPUCTRPERM - no permission\n" + none, "roof doctor"),
+            (connected + "    Section: Occupancy\n", "run ncu with --csv"),
+            (connected + "==PROF== Report: a.ncu-rep\n", "ncu --import"),
+            ("ceiling,rate\ndram,4000.0\n", "roof peaks"),
+            (self.roof("report", self.save(CLEAN), "--format=json").stdout, "JSON"),
+            (self.roof("diff", *[self.save(CLEAN)] * 2, "--format=csv").stdout, "roof diff"),
+        ]
+        for content, name in files:
+            with self.subTest(content[:40]):
+                self.assert_refused(content, "run.csv: this ", name)
 
     def test_what_is_no_file(self):
         self.assertIn("No such file", self.roof("report", self.folder / "none", status=2).stderr)

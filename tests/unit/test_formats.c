@@ -97,6 +97,7 @@ static void cells_are_quoted_and_formulas_guarded(void **state)
     assert_string_equal(cell_of("f<1, 2>"), "\"f<1, 2>\"");
     assert_string_equal(cell_of("a;b"), "\"a;b\"");
     assert_string_equal(cell_of("say \"hi\"\r\n"), "\"say \"\"hi\"\"\\x0d\n\"");
+    assert_string_equal(cell_of("step "), "\"step \"");
     assert_string_equal(cell_of("=1+1"), "'=1+1");
     assert_string_equal(cell_of("\t@x"), "\"'\t@x\"");
     assert_string_equal(cell_of("'quoted'"), "'quoted'");
@@ -111,6 +112,10 @@ static void guarding_can_always_be_undone(void **state)
         for (unsigned length = random_below(&seed, 5); length-- > 0;)
             text[length] = "'=+-@ a"[random_below(&seed, 7)];
         const char *cell = cell_of(text);
+        if (*cell == '"') {
+            written[strlen(written) - 1] = '\0';
+            cell++;
+        }
         assert_int_equal(strspn(cell + strspn(cell, " "), "=+-@"), 0);
         assert_string_equal(roof_csv_unguard(cell), text);
     }
