@@ -10,5 +10,7 @@ add_library(roof_read STATIC
     pool.c
     reader.c
     records.c
-    table.c)
+    runs.c
+    table.c
+    total_row.c)
 target_link_libraries(roof_read PUBLIC roof_support roof_formats)

@@ -7,12 +7,15 @@
 
 #include "roofline/model/columns.h"
 #include "roofline/model/csv_writer.h"
+#include "roofline/read/total_row.h"
 #include "roofline/support/memory.h"
 
 struct layout {
+    long line;
     size_t width;
-    size_t *cell_of;             /* for each of roof_columns; SIZE_MAX where the file lacks it */
-    size_t schema, kernel, time; /* the last is total_time_ns if the file has it */
+    size_t *cell_of; /* for each of roof_columns; SIZE_MAX where the file lacks it */
+    size_t schema, kernel, time;
+    const char *time_title; /* total_time_ns if the file has it, else time_ns */
     /* Cells whose title came before, as that of a metric in ROOF_METRICS may. They must be empty.
      */
     struct repeat {
@@ -83,9 +86,9 @@ static void read_layout(const struct roof_records *records, struct layout *layou
     }
     layout->schema = cell_of(layout, "schema");
     layout->kernel = cell_of(layout, "kernel");
-    layout->time = cell_of(layout, "total_time_ns");
-    if (layout->time == SIZE_MAX)
-        layout->time = cell_of(layout, "time_ns");
+    layout->time_title = cell_of(layout, "total_time_ns") == SIZE_MAX ? "time_ns" : "total_time_ns";
+    layout->time = cell_of(layout, layout->time_title);
+    layout->line = records->line;
 }
 
 /* Names may be titles, as in a kernel `kernel` in a range `block`, but a time is never a word. */
@@ -107,20 +110,20 @@ static bool check_schema(struct roof_reader *reader, size_t cell)
                              schema, ROOF_SCHEMA);
 }
 
-static bool check_columns(struct roof_records *records, const struct layout *layout, long line)
+static bool check_columns(struct roof_records *records, const struct layout *layout)
 {
     if (layout->kernel != SIZE_MAX && layout->time != SIZE_MAX)
         return true;
-    records->line = line;
+    records->line = layout->line;
     return roof_records_fail(records, "the header has no %s column",
                              layout->kernel == SIZE_MAX ? "kernel" : "time_ns");
 }
 
-static bool check_repeats(struct roof_records *records, const struct layout *layout, long line)
+static bool check_repeats(struct roof_records *records, const struct layout *layout)
 {
     for (size_t i = 0; i < layout->repeat_count; i++) {
         if (*roof_records_cell(records, layout->repeats[i].cell)) {
-            records->line = line;
+            records->line = layout->line;
             return roof_records_fail(records, "the header has %s twice", layout->repeats[i].title);
         }
     }
@@ -176,31 +179,51 @@ static bool read_cells(struct roof_reader *reader, const struct layout *layout,
     return check_row(&reader->records, row);
 }
 
+/* What roof wrote has its schema, and is a kernel under any name. Check `failed` afterwards. */
+static bool is_total(struct roof_reader *reader, const struct layout *layout,
+                     struct roof_running_total *sums)
+{
+    struct roof_records *records = &reader->records;
+    double time;
+    if (!roof_notation_read(&reader->notation, records, layout->time, layout->time_title, false,
+                            &time))
+        return false;
+    if (strcmp(roof_records_cell(records, layout->schema), "1") != 0)
+        return roof_total_row_take(sums, records, roof_records_cell(records, layout->kernel), time);
+    roof_total_row_add(sums, time);
+    return false;
+}
+
+static void read_row(struct roof_reader *reader, const struct layout *layout, struct roof_row *row)
+{
+    struct roof_records *records = &reader->records;
+    if (!check_schema(reader, layout->schema) || !check_columns(records, layout) ||
+        !check_repeats(records, layout) || !read_cells(reader, layout, row))
+        return;
+    roof_reader_add(reader, row);
+    /* roof ends every line, but an editor may not, so this is no error. */
+    if (layout->schema != SIZE_MAX && records->unended &&
+        *roof_records_cell(records, layout->width - 1))
+        roof_records_say(records, records->line, "no line ending: the last cell may be truncated");
+}
+
 /* Reads the rows under one header. True if another header follows, as in files joined by cat. */
 static bool read_section(struct roof_reader *reader, const struct layout *layout)
 {
     struct roof_records *records = &reader->records;
-    long header_line = records->line;
     struct roof_row row = roof_row_empty();
-    bool first = true;
-    for (; roof_records_next(records); first = false) {
-        if (is_next_header(records, layout))
-            return true;
-        if (!roof_records_check_width(records, layout->width, layout->width) ||
-            !check_schema(reader, layout->schema) ||
-            (first && !check_columns(records, layout, header_line)) ||
-            !check_repeats(records, layout, header_line) || !read_cells(reader, layout, &row))
-            return false;
-        roof_reader_add(reader, &row);
-        /* roof ends every line, but an editor may not, so this is no error. */
-        if (layout->schema != SIZE_MAX && records->unended &&
-            *roof_records_cell(records, layout->width - 1))
-            roof_records_say(records, records->line,
-                             "no line ending: the last cell may be truncated");
+    struct roof_running_total sums = {0};
+    bool more = false;
+    while (!records->failed && roof_records_next(records) &&
+           !(more = is_next_header(records, layout))) {
+        if (roof_records_check_width(records, layout->width, layout->width) &&
+            !is_total(reader, layout, &sums) && !records->failed)
+            read_row(reader, layout, &row);
     }
-    if (first && !records->failed)
-        check_columns(records, layout, header_line);
-    return false;
+    if (records->failed || !check_columns(records, layout))
+        return false;
+    roof_total_row_finish(&sums, records);
+    return more;
 }
 
 bool roof_own_read(struct roof_reader *reader)

@@ -5,11 +5,13 @@
 #include "roofline/read/notation.h"
 #include "roofline/read/pool.h"
 #include "roofline/read/records.h"
+#include "roofline/read/runs.h"
 #include "roofline/read/table.h"
 
 struct roof_table_storage {
     size_t capacity;
     struct roof_pool texts;
+    struct roof_runs runs;
 };
 
 struct roof_reader {

@@ -67,6 +67,9 @@ bool roof_table_read(struct roof_table *table, const char *path)
     bool good = roof_records_open(&reader.records, path) && read_rows(&reader);
     if (good && reader.from_ncu)
         roof_ncu_advise(&reader, first);
+    if (good && table->count > first)
+        roof_runs_check(&table->storage->runs, reader.records.file, roof_reader_keep(&reader, path),
+                        &table->rows[first]);
     roof_records_close(&reader.records);
     if (!good)
         table->count = first;
@@ -75,8 +78,10 @@ bool roof_table_read(struct roof_table *table, const char *path)
 
 void roof_table_free(struct roof_table *table)
 {
-    if (table->storage)
+    if (table->storage) {
         roof_pool_free(&table->storage->texts);
+        free(table->storage->runs.files);
+    }
     free(table->storage);
     free(table->rows);
     *table = (struct roof_table){0};

@@ -1,6 +1,7 @@
 """roof's CSV: as written, as spreadsheets save it, and broken."""
 
 import json
+import os
 
 import harness
 from cases import Case, as_csv, row
@@ -64,6 +65,64 @@ class Spreadsheets(Case):
 
     def test_a_header_alone_is_an_empty_run(self):
         self.assertIn("no kernels", self.roof("report", self.save(HEADER)).stdout)
+
+
+class Totals(Case):
+    ROWS = "kernel,time_ns\na,1000\nb,3000\n"
+
+    def assert_read(self, content, time_ns, message):
+        done = self.roof("report", self.save(content), "--format=json")
+        self.assertEqual(json.loads(done.stdout)["totals"]["total_time_ns"], time_ns)
+        self.assertRegex(done.stderr, message)
+
+    def test_a_row_of_totals_is_left_out(self):
+        for name in "Total", "TOTAL:", "Grand Total":
+            self.assert_read(f"{self.ROWS}{name},4000\n", 4000, "run.csv:4: .* left out")
+        self.assert_read(self.ROWS + "ab Total,4000\nc,7\nc Total,7\nTotal,4007\n", 4007, ":7: ")
+
+    def test_below_roofs_own_rows(self):
+        for cells in {"schema": "Total", "kernel": ""}, {"schema": 2, "kernel": "Total"}:
+            total = {**row("", launches=200, time_ns=2e6), **cells}
+            self.assert_read([row("a"), row("b"), total], 2e8, "run.csv:4: .* left out")
+
+    def test_a_row_in_doubt_counts_and_is_named(self):
+        self.assert_read(self.ROWS + "total,5\n", 4005, 'run.csv:4: "total" counts as a kernel')
+        self.assert_read(self.ROWS + "Summe,4000\n", 8000, "run.csv:4: .* sum of the rows above")
+
+    def test_kernels_that_only_look_like_totals(self):
+        self.assert_read([row("a"), row("Total")], 2e8, "^$")
+        self.assert_read(self.ROWS + "c,4000\nd,1\n", 8001, "^$")
+
+
+class Ranks(Case):
+    def messages(self, *processes):
+        """Each process is its pid and the second at which it wrote its file, after 2 s of work."""
+        files = []
+        for rank, (pid, second) in enumerate(processes):
+            cells = {"rank": rank, "host": "node", "pid": pid, "run_wall_ns": 2e9}
+            files.append(self.save([row("f", **cells)], f"rank{rank}.csv"))
+            os.utime(files[-1], (1e9 + second,) * 2)
+        said = [self.roof("report", *order).stderr for order in (files, files[::-1])]
+        self.assertEqual(*map(bool, said))
+        return said[0]
+
+    def test_files_left_by_a_run_of_more_ranks(self):
+        said = self.messages((90, 600), (91, 600), (92, 0), (93, 0))
+        self.assertRegex(said, r"^[^\n]*rank2.csv was .* 598 s before .*rank0.csv.* different runs")
+        self.assertEqual(said.count("\n"), 1)
+
+    def test_soon_after_it_the_older_processes_tell(self):
+        self.assertIn("different runs", self.messages((90, 3), (91, 3), (52, 0), (53, 0)))
+
+    def test_ranks_of_one_run(self):
+        self.assertEqual(self.messages((90, 3), (91, 3), (92, 0), (93, 0)), "")
+        self.assertEqual(self.messages((93, 1), (92, 0), (91, 1), (90, 0)), "")
+        self.assertEqual(self.messages((90, 0), (91, 3), (92, 6)), "")
+
+    def test_runs_without_ranks_are_merged_on_purpose(self):
+        files = [self.save([row("f")], name) for name in ("old.csv", "new.csv")]
+        os.utime(files[0], (1e9, 1e9))
+        self.assertEqual(self.roof("report", *files).stderr, "")
 
 
 class BadFiles(Case):
