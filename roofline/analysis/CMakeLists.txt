@@ -6,5 +6,6 @@ add_library(roof_analysis STATIC
     merge.c
     pair.c
     processes.c
+    ranked.c
     totals.c)
 target_link_libraries(roof_analysis PUBLIC roof_read)

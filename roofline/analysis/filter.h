@@ -13,9 +13,13 @@ struct roof_filter {
 };
 
 /*
- * Moves the rows that pass to the front, in order, and lowers *count. On a bad pattern it names the
- * option on standard error and returns false.
+ * A list of the rows that pass, in order, which the caller frees; *count becomes its length. On a
+ * bad pattern it names the option on standard error and returns NULL.
  */
+const struct roof_row **roof_filter_select(const struct roof_filter *filter,
+                                           const struct roof_row *rows, size_t *count);
+
+/* The same, but it moves those rows to the front. */
 bool roof_filter_apply(const struct roof_filter *filter, struct roof_row *rows, size_t *count);
 
 #endif

@@ -59,37 +59,55 @@ static int compare_members(const void *left, const void *right)
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
+const struct roof_row **roof_rows_list(const struct roof_row *rows, size_t count)
+{
+    const struct roof_row **list = roof_array(count, sizeof(const struct roof_row *));
+    for (size_t i = 0; i < count; i++)
+        list[i] = &rows[i];
+    return list;
+}
+
+struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
+                                    enum roof_grouping by, struct roof_pool *texts,
+                                    size_t *group_count)
+{
+    struct member *members = roof_array(count, sizeof *members);
+    for (size_t i = 0; i < count; i++)
+        members[i] = (struct member){roof_group_name(rows[i], by, texts), rows[i]};
+    qsort(members, count, sizeof *members, compare_members);
+
+    /* Room for the most groups there can be; pages that stay untouched cost nothing. */
+    struct roof_group *groups = roof_array(count, sizeof *groups);
+    *group_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = members[i].row;
+        if (i == 0 || by == ROOF_BY_ROW || strcmp(members[i].name, members[i - 1].name) != 0)
+            groups[(*group_count)++] = (struct roof_group){members[i].name, &rows[i], 0};
+        groups[*group_count - 1].count++;
+    }
+    free(members);
+    return groups;
+}
+
 struct roof_groups roof_groups_make(const struct roof_row *rows, size_t count,
                                     enum roof_grouping by)
 {
-    /* Room for the most groups there can be; pages that stay untouched cost nothing. */
-    struct roof_groups groups = {.rows = roof_array(count, sizeof *groups.rows),
-                                 .sums = roof_array(count, sizeof *groups.sums)};
-    struct member *members = roof_array(count, sizeof *members);
-    for (size_t i = 0; i < count; i++)
-        members[i] = (struct member){roof_group_name(&rows[i], by, &groups.texts), &rows[i]};
-    qsort(members, count, sizeof *members, compare_members);
-
-    const struct roof_row **parts = roof_array(count, sizeof(const struct roof_row *));
-    for (size_t next = 0; next < count; groups.count++) {
-        const char *name = members[next].name;
-        size_t size = 0;
-        do
-            parts[size++] = members[next++].row;
-        while (by != ROOF_BY_ROW && next < count && strcmp(members[next].name, name) == 0);
-        groups.rows[groups.count] = roof_merge_rows(parts, size, &groups.texts);
-        groups.rows[groups.count].kernel = name;
-        groups.sums[groups.count] = roof_merge_sums(parts, size);
+    struct roof_groups groups = {0};
+    const struct roof_row **list = roof_rows_list(rows, count);
+    struct roof_group *found = roof_groups_find(list, count, by, &groups.texts, &groups.count);
+    groups.rows = roof_array(groups.count, sizeof *groups.rows);
+    for (size_t i = 0; i < groups.count; i++) {
+        groups.rows[i] = roof_merge_rows(found[i].parts, found[i].count, &groups.texts);
+        groups.rows[i].kernel = found[i].name;
     }
-    free(parts);
-    free(members);
+    free(found);
+    free(list);
     return groups;
 }
 
 void roof_groups_free(struct roof_groups *groups)
 {
     free(groups->rows);
-    free(groups->sums);
     roof_pool_free(&groups->texts);
     *groups = (struct roof_groups){0};
 }

@@ -28,13 +28,26 @@ void roof_ranges_cut(struct roof_row *rows, size_t count, size_t depth, struct r
 const char *roof_group_name(const struct roof_row *row, enum roof_grouping by,
                             struct roof_pool *texts);
 
+/* A pointer to each row. The caller frees the list. */
+const struct roof_row **roof_rows_list(const struct roof_row *rows, size_t count);
+
+struct roof_group {
+    const char *name;
+    const struct roof_row **parts;
+    size_t count;
+};
+
 /*
- * The points in the order of their names, merged as merge.h says. Each has the group's name as its
- * `kernel`.
+ * Sorts the list so that the parts of each group follow one another, and returns the groups in the
+ * order of their names. The caller frees them; they point into the list.
  */
+struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
+                                    enum roof_grouping by, struct roof_pool *texts,
+                                    size_t *group_count);
+
+/* The groups as points, merged as merge.h says. Each has the group's name as its `kernel`. */
 struct roof_groups {
     struct roof_row *rows;
-    struct roof_sums *sums; /* one for each of `rows` */
     size_t count;
     struct roof_pool texts;
 };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "roofline/analysis/processes.h"
 #include "roofline/model/columns.h"
 
 /* Every flag that the collector writes fits many times over. */
@@ -119,14 +120,17 @@ static void average_fields(const struct parts *parts, struct roof_row *merged)
 static void add_launches(const struct parts *parts, struct roof_row *merged)
 {
     merged->launches = merged->timed_launches = merged->total_time_ns = NAN;
+    merged->useful_flops = merged->useful_bytes = NAN;
     for (size_t i = 0; i < parts->count; i++) {
-        roof_add_known(&merged->launches, parts->rows[i]->launches);
-        roof_add_known(&merged->timed_launches, parts->rows[i]->timed_launches);
-        roof_add_known(&merged->total_time_ns, parts->rows[i]->total_time_ns);
+        const struct roof_row *part = parts->rows[i];
+        roof_add_known(&merged->launches, part->launches);
+        roof_add_known(&merged->timed_launches, part->timed_launches);
+        roof_add_known(&merged->total_time_ns, part->total_time_ns);
+        roof_add_known(&merged->useful_flops, part->useful_flops * part->launches);
+        roof_add_known(&merged->useful_bytes, part->useful_bytes * part->launches);
     }
-    struct roof_sums sums = roof_merge_sums(parts->rows, parts->count);
-    merged->useful_flops = sums.useful_flops / merged->launches;
-    merged->useful_bytes = sums.useful_bytes / merged->launches;
+    merged->useful_flops /= merged->launches;
+    merged->useful_bytes /= merged->launches;
 }
 
 /* Kernels run one after another, so one part's spare bandwidth is no use to another. */
@@ -215,32 +219,17 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     return merged;
 }
 
-struct roof_sums roof_merge_sums(const struct roof_row *const *parts, size_t count)
+struct roof_sums roof_merge_sums(const struct roof_table *table,
+                                 const struct roof_row *const *parts, size_t count)
 {
-    struct roof_sums sums = {NAN, NAN, NAN, 0, NAN, NAN, 0, 0};
+    struct roof_sums sums = roof_sums_none();
     for (size_t i = 0; i < count; i++) {
-        const struct roof_row *part = parts[i];
-        double flops = part->flops * part->launches;
-        double bytes = part->bytes[ROOF_DRAM] * part->launches;
-        roof_add_known(&sums.flops, flops);
-        roof_add_known(&sums.dram_bytes, bytes);
-        if (roof_known(part->roof_percent))
-            roof_add_known(&sums.saving_ns,
-                           part->total_time_ns * fmax(0, 1 - part->roof_percent / 100));
-        bool partial = roof_row_has_flag(part, "partial");
-        if (partial || !roof_known(flops + bytes))
-            roof_add_known(&sums.uncounted_ns, part->total_time_ns);
-
-        roof_add_known(&sums.useful_flops, part->useful_flops * part->launches);
-        roof_add_known(&sums.useful_bytes, part->useful_bytes * part->launches);
-        /* A declared row's counts are the useful work itself. */
-        bool declared = strcmp(part->source, "declared") == 0;
-        if (roof_known(part->useful_flops))
-            sums.executed_flops += declared || partial ? NAN : flops;
-        if (roof_known(part->useful_bytes))
-            sums.executed_bytes += declared ? NAN : bytes;
+        struct roof_sums own = roof_table_sums(table, parts[i]);
+        roof_sums_add(&sums, &own);
+        if (i > 0 && strcmp(parts[i]->nvtx, parts[0]->nvtx) != 0)
+            sums.merged |= ROOF_MERGED_RANGES;
+        if (i > 0 && roof_processes_order(parts[i], parts[0]) != 0)
+            sums.merged |= ROOF_MERGED_PROCESSES;
     }
-    sums.executed_flops = roof_known(sums.useful_flops) ? sums.executed_flops : NAN;
-    sums.executed_bytes = roof_known(sums.useful_bytes) ? sums.executed_bytes : NAN;
     return sums;
 }

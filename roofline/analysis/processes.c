@@ -8,15 +8,19 @@
 #include "roofline/support/memory.h"
 
 /* The wall time tells apart runs in containers, which reuse a host name and a pid. */
-static int compare_origins(const void *left, const void *right)
+int roof_processes_order(const struct roof_row *a, const struct roof_row *b)
 {
-    const struct roof_row *a = *(const struct roof_row *const *)left;
-    const struct roof_row *b = *(const struct roof_row *const *)right;
     int order = roof_order_falling(-a->rank, -b->rank);
     order = order ? order : roof_order_falling(-a->pid, -b->pid);
     order = order ? order : roof_order_falling(a->run_wall_ns, b->run_wall_ns);
     order = order ? order : strcmp(a->host, b->host);
     return order ? order : strcmp(a->device_uuid, b->device_uuid);
+}
+
+static int compare_origins(const void *left, const void *right)
+{
+    return roof_processes_order(*(const struct roof_row *const *)left,
+                                *(const struct roof_row *const *)right);
 }
 
 static int compare_work(const void *left, const void *right)

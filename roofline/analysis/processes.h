@@ -29,6 +29,9 @@ struct roof_processes {
     double imbalance_percent; /* the most work over the mean; NaN for one process */
 };
 
+/* As for qsort(); 0 for rows of one process on one GPU. */
+int roof_processes_order(const struct roof_row *a, const struct roof_row *b);
+
 /* Names go into `texts`. */
 struct roof_processes roof_processes_find(const struct roof_row *rows, size_t count,
                                           struct roof_pool *texts);

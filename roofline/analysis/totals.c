@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "roofline/support/memory.h"
+#include "roofline/analysis/group.h"
 
 static void agree(const char **common, const char *text, const char *if_they_differ)
 {
@@ -11,13 +11,12 @@ static void agree(const char **common, const char *text, const char *if_they_dif
         *common = **common ? if_they_differ : text;
 }
 
-struct roof_totals roof_totals_of(const struct roof_row *rows, size_t count)
+struct roof_totals roof_totals_of(const struct roof_row *const *rows, size_t count)
 {
     struct roof_totals totals = {.device = "", .device_uuid = "", .ceilings = "", .time_ns = NAN};
-    const struct roof_row **parts = roof_array(count, sizeof(const struct roof_row *));
     double clocked_ns = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct roof_row *row = parts[i] = &rows[i];
+        const struct roof_row *row = rows[i];
         agree(&totals.device, row->device, "several GPUs");
         agree(&totals.device_uuid, row->device_uuid, "several GPUs");
         bool has_ceilings =
@@ -33,7 +32,13 @@ struct roof_totals roof_totals_of(const struct roof_row *rows, size_t count)
     }
     totals.sm_clock_mhz /= clocked_ns;
     totals.ceilings = *totals.ceilings ? totals.ceilings : "no";
-    totals.sums = roof_merge_sums(parts, count);
-    free(parts);
+    return totals;
+}
+
+struct roof_totals roof_totals_of_table(const struct roof_table *table)
+{
+    const struct roof_row **rows = roof_rows_list(table->rows, table->count);
+    struct roof_totals totals = roof_totals_of(rows, table->count);
+    free(rows);
     return totals;
 }

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "roofline/analysis/merge.h"
+#include "roofline/read/table.h"
 
 struct roof_totals {
     const char *device;      /* "" if no row names one; "several GPUs" if the names differ */
@@ -12,9 +12,9 @@ struct roof_totals {
     const char *ceilings;    /* "measured", "theoretical", "mixed", "unstated" or "no" */
     double launches, time_ns;
     double sm_clock_mhz; /* the mean over the time */
-    struct roof_sums sums;
 };
 
-struct roof_totals roof_totals_of(const struct roof_row *rows, size_t count);
+struct roof_totals roof_totals_of(const struct roof_row *const *rows, size_t count);
+struct roof_totals roof_totals_of_table(const struct roof_table *table);
 
 #endif

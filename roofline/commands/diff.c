@@ -19,7 +19,7 @@ static bool read_run(struct roof_table *table, size_t which, const struct roof_r
         !roof_filter_apply(&request->filter, table->rows, &table->count))
         return false;
     /* A run that recorded nothing must not pass the check. */
-    if (!roof_known(request->fail_above) || roof_totals_of(table->rows, table->count).time_ns > 0)
+    if (!roof_known(request->fail_above) || roof_totals_of_table(table).time_ns > 0)
         return true;
     fprintf(stderr, "roof: the %s run has no timed kernel to compare\n", which ? "new" : "old");
     return false;

@@ -26,8 +26,7 @@ int roof_command_report(int argc, char **argv)
     bool good = true;
     for (size_t i = 0; good && i < request.file_count; i++)
         good = roof_table_read(&table, request.files[i]);
-    good = good && roof_ranking_print(stdout, table.rows, table.count, &request) &&
-           roof_output_finish();
+    good = good && roof_ranking_print_table(stdout, &table, &request) && roof_output_finish();
     roof_table_free(&table);
     return good ? 0 : ROOF_EXIT_USAGE;
 }

@@ -10,7 +10,9 @@ add_library(roof_read STATIC
     pool.c
     reader.c
     records.c
+    report_line.c
     runs.c
+    sums.c
     table.c
     total_row.c)
 target_link_libraries(roof_read PUBLIC roof_support roof_formats)

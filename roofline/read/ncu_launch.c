@@ -233,7 +233,6 @@ void roof_ncu_launch_finish(struct roof_ncu_launch *launch)
     roof_row_derive(row);
 
     bool counted = roof_known(row->flops) || roof_known(row->bytes[ROOF_DRAM]);
-    row->schema = ROOF_SCHEMA;
     row->launches = row->timed_launches = 1;
     row->source = counted ? "replayed" : "timed";
     row->flags = counted && !(all_work && roof_row_complete(row)) ? "partial" : "";

@@ -7,6 +7,7 @@
 
 #include "roofline/model/columns.h"
 #include "roofline/model/csv_writer.h"
+#include "roofline/read/report_line.h"
 #include "roofline/read/total_row.h"
 #include "roofline/support/memory.h"
 
@@ -23,6 +24,7 @@ struct layout {
         const char *title;
     } * repeats;
     size_t repeat_count;
+    struct roof_report_layout report;
 };
 
 /* "Time ns" and "time-ns" are time_ns. */
@@ -89,6 +91,7 @@ static void read_layout(const struct roof_records *records, struct layout *layou
     layout->time_title = cell_of(layout, "total_time_ns") == SIZE_MAX ? "time_ns" : "total_time_ns";
     layout->time = cell_of(layout, layout->time_title);
     layout->line = records->line;
+    layout->report = roof_report_layout_of(records);
 }
 
 /* Names may be titles, as in a kernel `kernel` in a range `block`, but a time is never a word. */
@@ -201,6 +204,7 @@ static void read_row(struct roof_reader *reader, const struct layout *layout, st
         !check_repeats(records, layout) || !read_cells(reader, layout, row))
         return;
     roof_reader_add(reader, row);
+    roof_report_line_take(reader, &layout->report, row);
     /* roof ends every line, but an editor may not, so this is no error. */
     if (layout->schema != SIZE_MAX && records->unended &&
         *roof_records_cell(records, layout->width - 1))

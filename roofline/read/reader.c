@@ -25,13 +25,15 @@ static void drop_incomplete_split(struct roof_row *row)
         row->work[kind] = NAN;
 }
 
-void roof_reader_add(struct roof_reader *reader, struct roof_row *row)
+void roof_reader_add(struct roof_reader *reader, const struct roof_row *given)
 {
     struct roof_table *table = reader->table;
+    table->rows =
+        roof_array_grow(table->rows, table->count, &table->storage->capacity, sizeof *table->rows);
+    struct roof_row *row = &table->rows[table->count++];
+    *row = *given;
+    row->schema = ROOF_SCHEMA;
     complete_times(row);
     drop_incomplete_split(row);
     roof_row_derive(row);
-    table->rows =
-        roof_array_grow(table->rows, table->count, &table->storage->capacity, sizeof *table->rows);
-    table->rows[table->count++] = *row;
 }

@@ -9,7 +9,7 @@
 #include "roofline/read/table.h"
 
 struct roof_table_storage {
-    size_t capacity;
+    size_t capacity, stated_capacity;
     struct roof_pool texts;
     struct roof_runs runs;
 };
@@ -27,7 +27,7 @@ static inline const char *roof_reader_keep(struct roof_reader *reader, const cha
     return roof_pool_add(&reader->table->storage->texts, text);
 }
 
-/* Derives what can be derived, and appends the row. */
-void roof_reader_add(struct roof_reader *reader, struct roof_row *row);
+/* Appends a copy of the row, with all derived that can be. */
+void roof_reader_add(struct roof_reader *reader, const struct roof_row *given);
 
 #endif

@@ -42,6 +42,13 @@ static bool read_once(struct roof_reader *reader)
     return !records->failed && refuse_headless(records, other, untimed_header);
 }
 
+static void keep_first_rows(struct roof_table *table, size_t count)
+{
+    table->count = count;
+    while (table->stated_count > 0 && table->stated[table->stated_count - 1].row >= count)
+        table->stated_count--;
+}
+
 static bool read_rows(struct roof_reader *reader)
 {
     size_t first = reader->table->count;
@@ -49,7 +56,7 @@ static bool read_rows(struct roof_reader *reader)
         return false;
     if (!roof_notation_guessed_wrong(&reader->notation))
         return roof_notation_check(&reader->notation, &reader->records);
-    reader->table->count = first;
+    keep_first_rows(reader->table, first);
     reader->records.line = reader->notation.shown_line;
     if (!roof_records_rewind(&reader->records))
         return roof_records_fail(&reader->records,
@@ -72,8 +79,24 @@ bool roof_table_read(struct roof_table *table, const char *path)
                         &table->rows[first]);
     roof_records_close(&reader.records);
     if (!good)
-        table->count = first;
+        keep_first_rows(table, first);
     return good;
+}
+
+static int compare_places(const void *place, const void *stated)
+{
+    size_t a = *(const size_t *)place, b = ((const struct roof_stated_sums *)stated)->row;
+    return (a > b) - (a < b);
+}
+
+struct roof_sums roof_table_sums(const struct roof_table *table, const struct roof_row *row)
+{
+    size_t place = (size_t)(row - table->rows);
+    const struct roof_stated_sums *stated = NULL;
+    if (table->stated_count > 0)
+        stated =
+            bsearch(&place, table->stated, table->stated_count, sizeof *stated, compare_places);
+    return stated ? stated->sums : roof_sums_of_row(row);
 }
 
 void roof_table_free(struct roof_table *table)
@@ -83,6 +106,7 @@ void roof_table_free(struct roof_table *table)
         free(table->storage->runs.files);
     }
     free(table->storage);
+    free(table->stated);
     free(table->rows);
     *table = (struct roof_table){0};
 }

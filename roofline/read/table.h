@@ -5,12 +5,19 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "roofline/model/row.h"
+#include "roofline/read/sums.h"
+
+struct roof_stated_sums {
+    size_t row; /* its place as it was read */
+    struct roof_sums sums;
+};
 
 /* Start from all zeros. The rows' strings live until roof_table_free(). */
 struct roof_table {
     struct roof_row *rows;
     size_t count;
+    struct roof_stated_sums *stated; /* for the rows that are lines of a report, in their order */
+    size_t stated_count;
     struct roof_table_storage *storage;
 };
 
@@ -19,6 +26,9 @@ struct roof_table {
  * and cause on standard error and returns false.
  */
 bool roof_table_read(struct roof_table *table, const char *path);
+
+/* For one of the table's rows, which must not have moved. */
+struct roof_sums roof_table_sums(const struct roof_table *table, const struct roof_row *row);
 
 void roof_table_free(struct roof_table *table);
 

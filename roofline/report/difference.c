@@ -82,8 +82,8 @@ static void fill_summary(void *context, size_t index, void *item)
 static void note_conditions(struct roof_document *document, const struct roof_table *before,
                             const struct roof_table *after, double length_ratio)
 {
-    struct roof_totals old = roof_totals_of(before->rows, before->count);
-    struct roof_totals new = roof_totals_of(after->rows, after->count);
+    struct roof_totals old = roof_totals_of_table(before);
+    struct roof_totals new = roof_totals_of_table(after);
     if (*old.device && *new.device && strcmp(old.device, new.device) != 0)
         roof_document_note(document, "Warning: the GPUs differ: %.80s, then %.80s.", old.device,
                            new.device);

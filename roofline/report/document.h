@@ -8,7 +8,7 @@
 #include "roofline/model/numbers.h"
 #include "roofline/read/pool.h"
 
-#define ROOF_MAX_FIELDS 96
+#define ROOF_MAX_FIELDS 128
 #define ROOF_MAX_SHEETS 4
 #define ROOF_MAX_NOTES 16
 #define ROOF_MAX_ITEM_SIZE 1536

@@ -2,69 +2,77 @@
 
 #include <stdlib.h>
 
-#include "roofline/analysis/order.h"
 #include "roofline/report/report.h"
 #include "roofline/support/memory.h"
 
-static int compare_savings(const void *left, const void *right, void *context)
+static bool has_useful_work(struct roof_sums sums)
 {
-    const struct roof_groups *groups = context;
-    size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int order = roof_order_falling(groups->sums[a].saving_ns, groups->sums[b].saving_ns);
-    if (!order)
-        order = roof_order_falling(groups->rows[a].total_time_ns, groups->rows[b].total_time_ns);
-    return order ? order : (a > b) - (a < b);
+    return roof_known(sums.useful_flops) || roof_known(sums.useful_bytes);
 }
 
-static size_t *rank_groups(struct roof_groups *groups)
+/* Lines of an earlier report that merge ranges matter only where this one looks at ranges. */
+static unsigned find_lost(const struct roof_table *table, const struct roof_request *request)
 {
-    size_t *order = roof_array(groups->count, sizeof *order);
-    for (size_t i = 0; i < groups->count; i++)
-        order[i] = i;
-    qsort_r(order, groups->count, sizeof *order, compare_savings, groups);
-    return order;
-}
-
-static bool has_useful_work(const struct roof_sums *sums)
-{
-    return roof_known(sums->useful_flops) || roof_known(sums->useful_bytes);
-}
-
-static void find_useful_work(struct roof_report *report, const struct roof_row *rows, size_t count)
-{
-    if (!has_useful_work(&report->totals.sums))
-        return;
-    report->ranges = roof_groups_make(rows, count, ROOF_BY_NVTX);
-    report->range_order = rank_groups(&report->ranges);
-    for (size_t i = 0; i < report->ranges.count; i++) {
-        if (has_useful_work(&report->ranges.sums[report->range_order[i]]))
-            report->range_order[report->useful_count++] = report->range_order[i];
+    bool by_range = request->by == ROOF_BY_NVTX || request->filter.nvtx;
+    unsigned lost = 0;
+    for (size_t i = 0; i < table->stated_count; i++) {
+        struct roof_sums sums = table->stated[i].sums;
+        lost |= sums.merged &
+                (by_range || has_useful_work(sums) ? ROOF_MERGED_ALL : ROOF_MERGED_PROCESSES);
     }
+    return lost;
+}
+
+static void find_useful_work(struct roof_report *report, const struct roof_table *table,
+                             const struct roof_row *const *rows, size_t count)
+{
+    if (!has_useful_work(report->sums) || report->lost & ROOF_MERGED_RANGES)
+        return;
+    report->ranges = roof_ranked_make(table, rows, count, ROOF_BY_NVTX);
+    report->useful = roof_array(report->ranges.count, sizeof *report->useful);
+    for (size_t place = 0; place < report->ranges.count; place++) {
+        if (has_useful_work(roof_ranked_sums(&report->ranges, place)))
+            report->useful[report->useful_count++] = place;
+    }
+}
+
+bool roof_ranking_print_table(FILE *out, struct roof_table *table,
+                              const struct roof_request *request)
+{
+    size_t count = table->count;
+    const struct roof_row **rows = roof_filter_select(&request->filter, table->rows, &count);
+    if (!rows)
+        return false;
+    struct roof_report report = {.document = {.top = request->top, .context = &report},
+                                 .by = request->by,
+                                 .for_people = roof_request_is_for_people(request),
+                                 .row_count = table->count,
+                                 .lost = find_lost(table, request),
+                                 .totals = roof_totals_of(rows, count)};
+    struct roof_pool *texts = &report.document.texts;
+    report.run = count == table->count ? report.totals : roof_totals_of_table(table);
+    report.processes = roof_processes_find(
+        table->rows, report.lost & ROOF_MERGED_PROCESSES ? 0 : table->count, texts);
+    roof_ranges_cut(table->rows, table->count, request->depth, texts);
+    report.sums = roof_merge_sums(table, rows, count);
+    report.points = roof_ranked_make(table, rows, count, request->by);
+    find_useful_work(&report, table, rows, count);
+    roof_report_add_sheets(&report);
+    roof_report_add_notes(&report);
+    request->print(out, &report.document);
+
+    free(rows);
+    free(report.processes.items);
+    free(report.useful);
+    roof_ranked_free(&report.points);
+    roof_ranked_free(&report.ranges);
+    roof_pool_free(texts);
+    return true;
 }
 
 bool roof_ranking_print(FILE *out, struct roof_row *rows, size_t count,
                         const struct roof_request *request)
 {
-    struct roof_report report = {.document = {.top = request->top, .context = &report},
-                                 .by = request->by,
-                                 .run_time_ns = roof_totals_of(rows, count).time_ns};
-    report.processes = roof_processes_find(rows, count, &report.document.texts);
-    bool good = roof_filter_apply(&request->filter, rows, &count);
-    if (good) {
-        roof_ranges_cut(rows, count, request->depth, &report.document.texts);
-        report.totals = roof_totals_of(rows, count);
-        report.points = roof_groups_make(rows, count, request->by);
-        report.point_order = rank_groups(&report.points);
-        find_useful_work(&report, rows, count);
-        roof_report_add_sheets(&report);
-        roof_report_add_notes(&report);
-        request->print(out, &report.document);
-    }
-    free(report.processes.items);
-    free(report.point_order);
-    free(report.range_order);
-    roof_groups_free(&report.points);
-    roof_groups_free(&report.ranges);
-    roof_pool_free(&report.document.texts);
-    return good;
+    return roof_ranking_print_table(out, &(struct roof_table){.rows = rows, .count = count},
+                                    request);
 }

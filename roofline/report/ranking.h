@@ -4,7 +4,11 @@
 
 #include "roofline/report/request.h"
 
-/* Prints nothing and returns false if a pattern is bad. The filter overwrites `rows`. */
+/* Prints nothing and returns false if a pattern is bad. A depth cuts the table's ranges. */
+bool roof_ranking_print_table(FILE *out, struct roof_table *table,
+                              const struct roof_request *request);
+
+/* The same for rows of the collector's own files. */
 bool roof_ranking_print(FILE *out, struct roof_row *rows, size_t count,
                         const struct roof_request *request);
 

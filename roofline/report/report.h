@@ -2,22 +2,25 @@
 #ifndef ROOF_REPORT_REPORT_H
 #define ROOF_REPORT_REPORT_H
 
-#include "roofline/analysis/group.h"
 #include "roofline/analysis/processes.h"
+#include "roofline/analysis/ranked.h"
 #include "roofline/analysis/totals.h"
 #include "roofline/report/document.h"
 
 struct roof_report {
     struct roof_document document; /* whose context is the report */
     enum roof_grouping by;
+    bool for_people;
     /* Of all rows. */
-    double run_time_ns;
+    size_t row_count;
+    struct roof_totals run;
     struct roof_processes processes;
+    unsigned lost; /* what it can't tell apart, since lines of an earlier report merge them */
     /* Of the rows that pass the filter. */
     struct roof_totals totals;
-    struct roof_groups points, ranges; /* `ranges` only where work was declared */
-    size_t *point_order, *range_order;
-    size_t useful_count; /* of `range_order` */
+    struct roof_sums sums;
+    struct roof_ranked points, ranges; /* `ranges` only where work was declared */
+    size_t *useful, useful_count;      /* the places of those ranges */
     struct roof_field point_fields[ROOF_MAX_FIELDS];
 };
 

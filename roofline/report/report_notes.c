@@ -16,39 +16,51 @@ static void note_savings(struct roof_report *report)
     struct roof_document *document = &report->document;
     const struct roof_totals *totals = &report->totals;
     if (report->points.count == 0)
-        roof_document_note(document, report->processes.count ? "No kernel passes the filter."
-                                                             : "The run has no kernels.");
-    else if (totals->time_ns < report->run_time_ns)
+        roof_document_note(document, report->row_count ? "No kernel passes the filter."
+                                                       : "The run has no kernels.");
+    else if (totals->time_ns < report->run.time_ns)
         roof_document_note(document,
                            "The filter keeps %s of the GPU time; shares are of all of it.",
-                           share(totals->time_ns, report->run_time_ns).text);
-    if (roof_known(totals->sums.saving_ns))
+                           share(totals->time_ns, report->run.time_ns).text);
+    if (roof_known(report->sums.saving_ns))
         roof_document_note(document,
                            "At their roofs the kernels would save %s, %s of the GPU time.",
-                           roof_format_duration(totals->sums.saving_ns).text,
-                           share(totals->sums.saving_ns, report->run_time_ns).text);
-    if (totals->sums.uncounted_ns > 0)
+                           roof_format_duration(report->sums.saving_ns).text,
+                           share(report->sums.saving_ns, report->run.time_ns).text);
+    if (report->sums.uncounted_ns > 0)
         roof_document_note(document, "Counts are missing or partial for %s of the GPU time.",
-                           share(totals->sums.uncounted_ns, report->run_time_ns).text);
+                           share(report->sums.uncounted_ns, report->run.time_ns).text);
 }
 
 /* Points without a roof rank last, where --top would hide even the run's longest kernel. */
 static void note_hidden_point(struct roof_report *report)
 {
     struct roof_document *document = &report->document;
-    const struct roof_row *longest = NULL;
+    const struct roof_rank *ranks = report->points.ranks, *longest = NULL;
     for (size_t i = roof_sheet_shown(document, document->sheets); i < report->points.count; i++) {
-        const struct roof_row *row = &report->points.rows[report->point_order[i]];
-        if (row->total_time_ns > (longest ? longest->total_time_ns : 0.05 * report->run_time_ns))
-            longest = row;
+        if (ranks[i].time_ns > (longest ? longest->time_ns : 0.05 * report->run.time_ns))
+            longest = &ranks[i];
     }
     if (!longest)
         return;
-    char **name = roof_allocated(roof_names_shorten(&longest->kernel, 1, 60));
+    char **name =
+        roof_allocated(roof_names_shorten(&report->points.groups[longest->group].name, 1, 60));
     roof_document_note(document, "Not shown: %s takes %s of the GPU time, %s.", name[0],
-                       share(longest->total_time_ns, report->run_time_ns).text,
-                       roof_known(longest->roof_percent) ? "with less to win" : "and has no roof");
+                       share(longest->time_ns, report->run.time_ns).text,
+                       roof_known(longest->saving_ns) ? "with less to win" : "and has no roof");
     roof_names_free(name, 1);
+}
+
+static void note_lost(struct roof_report *report)
+{
+    if (report->lost & ROOF_MERGED_RANGES)
+        roof_document_note(&report->document,
+                           "The file is a report whose lines merge ranges: those lines count as in "
+                           "no range, and useful work is left out. `--by row` would keep both.");
+    if (report->lost & ROOF_MERGED_PROCESSES)
+        roof_document_note(&report->document,
+                           "The file is a report whose lines merge processes, so their wall time "
+                           "and imbalance are left out. `--by row` would keep both.");
 }
 
 static void note_wall_time(struct roof_report *report)
@@ -98,6 +110,7 @@ void roof_report_add_notes(struct roof_report *report)
     note_hidden_point(report);
     note_wall_time(report);
     note_imbalance(report);
+    note_lost(report);
     if (strcmp(totals->ceilings, "theoretical") == 0)
         roof_document_note(&report->document,
                            "Theoretical ceilings are out of reach; after `roof peaks`, roof's runs "

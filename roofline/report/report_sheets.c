@@ -8,8 +8,9 @@
 
 struct point {
     struct roof_row row; /* first, so that roof_columns' offsets hold */
-    double share_percent, saving_ns;
-    const char *advice, *remark;
+    struct roof_sums sums;
+    double share_percent;
+    const char *advice, *remark, *merged;
     struct roof_advice advice_text;
     char remark_text[320];
 };
@@ -18,7 +19,7 @@ static_assert(sizeof(struct point) <= ROOF_MAX_ITEM_SIZE, "the largest item must
 #define POINT(field) offsetof(struct point, field)
 static const struct roof_field point_fields[] = {
     {NULL, "", POINT(row.kernel), ROOF_STYLE_NAME, 0},
-    {"saving_ns", "to win", POINT(saving_ns), ROOF_STYLE_DURATION, 0},
+    {"saving_ns", "to win", POINT(sums.saving_ns), ROOF_STYLE_DURATION, 0},
     {NULL, "time", POINT(row.total_time_ns), ROOF_STYLE_DURATION, 4},
     {"share_percent", "share", POINT(share_percent), ROOF_STYLE_PERCENT, 0},
     {NULL, "launches", POINT(row.launches), ROOF_STYLE_WHOLE, 6},
@@ -31,18 +32,9 @@ static const struct roof_field point_fields[] = {
     {"advice", NULL, POINT(advice), ROOF_STYLE_WORD, 0},
 };
 
-static void fill_point(void *context, size_t index, void *item)
+static void write_remark(const struct roof_report *report, struct point *point)
 {
-    const struct roof_report *report = context;
-    struct point *point = item;
-    const struct roof_row *row = &report->points.rows[report->point_order[index]];
-    point->row = *row;
-    point->share_percent = 100 * row->total_time_ns / report->run_time_ns;
-    point->saving_ns = report->points.sums[report->point_order[index]].saving_ns;
-    point->advice_text = roof_advise(row);
-    point->advice = point->advice_text.text;
-    point->remark = point->remark_text;
-
+    const struct roof_row *row = &point->row;
     /* Rows of one kernel have one name, so their shape must tell them apart. */
     char shape[64] = "";
     if (report->by == ROOF_BY_ROW && *row->grid)
@@ -52,6 +44,21 @@ static void fill_point(void *context, size_t index, void *item)
     snprintf(point->remark_text, sizeof point->remark_text, "%s%s%s%s%s%.110s%s", shape,
              point->advice_text.text, cautions ? " [" : "", indirect ? row->source : "",
              indirect && *row->flags ? " " : "", row->flags, cautions ? "]" : "");
+    point->remark = point->remark_text;
+}
+
+static void fill_point(void *context, size_t index, void *item)
+{
+    const struct roof_report *report = context;
+    struct point *point = item;
+    roof_ranked_point(&report->points, index, &point->row);
+    point->sums = roof_ranked_sums(&report->points, index);
+    point->merged = roof_merged_names[point->sums.merged];
+    point->share_percent = 100 * point->row.total_time_ns / report->run.time_ns;
+    point->advice_text = roof_advise(&point->row);
+    point->advice = point->advice_text.text;
+    if (report->for_people)
+        write_remark(report, point);
 }
 
 /* Programs get the CSV's own columns first, so that a report can be read as a run. */
@@ -61,13 +68,19 @@ static size_t list_point_fields(struct roof_field *fields)
                                              [ROOF_COLUMN_WHOLE] = ROOF_STYLE_WHOLE,
                                              [ROOF_COLUMN_REAL] = ROOF_STYLE_REAL};
     size_t count = roof_column_count + ROOF_COUNT(point_fields);
-    assert(count <= ROOF_MAX_FIELDS);
+    assert(count + ROOF_SUM_COLUMNS <= ROOF_MAX_FIELDS);
     for (size_t i = 0; i < roof_column_count; i++) {
         const struct roof_column *column = &roof_columns[i];
         fields[i] =
             (struct roof_field){column->name, NULL, column->offset, styles[column->type], 0};
     }
     memcpy(fields + roof_column_count, point_fields, sizeof point_fields);
+    /* The first of the sums, the saving, is among the fields above. */
+    for (size_t i = 1; i < ROOF_SUM_COLUMNS; i++)
+        fields[count++] =
+            (struct roof_field){roof_sum_columns[i].name, NULL,
+                                POINT(sums) + roof_sum_columns[i].offset, ROOF_STYLE_WHOLE, 0};
+    fields[count++] = (struct roof_field){"merged", NULL, POINT(merged), ROOF_STYLE_WORD, 0};
     return count;
 }
 
@@ -93,15 +106,16 @@ static const struct roof_field useful_fields[] = {
 static void fill_useful(void *context, size_t index, void *item)
 {
     const struct roof_report *report = context;
-    const struct roof_row *row = &report->ranges.rows[report->range_order[index]];
-    struct roof_sums sums = report->ranges.sums[report->range_order[index]];
+    struct roof_row row;
+    roof_ranked_point(&report->ranges, report->useful[index], &row);
+    struct roof_sums sums = roof_ranked_sums(&report->ranges, report->useful[index]);
     *(struct useful *)item = (struct useful){
-        .range = row->kernel,
+        .range = row.kernel,
         .sums = sums,
-        .time_ns = row->total_time_ns,
+        .time_ns = row.total_time_ns,
         .flops_percent = 100 * sums.useful_flops / sums.executed_flops,
         .bytes_percent = 100 * sums.useful_bytes / sums.executed_bytes,
-        .gflops_per_s = sums.useful_flops / row->total_time_ns,
+        .gflops_per_s = sums.useful_flops / row.total_time_ns,
     };
 }
 
@@ -136,6 +150,7 @@ static void fill_process(void *context, size_t index, void *item)
 
 struct summary {
     struct roof_totals totals;
+    struct roof_sums sums;
     struct roof_time_split split;
     double imbalance_percent;
 };
@@ -149,10 +164,11 @@ static const struct roof_field summary_fields[] = {
     SUMMARY("ceilings", WORD, totals.ceilings),
     SUMMARY("launches", WHOLE, totals.launches),
     SUMMARY("total_time_ns", WHOLE, totals.time_ns),
-    SUMMARY("flops", WHOLE, totals.sums.flops),
-    SUMMARY("dram_bytes", WHOLE, totals.sums.dram_bytes),
-    SUMMARY("saving_ns", WHOLE, totals.sums.saving_ns),
-    SUMMARY("uncounted_ns", WHOLE, totals.sums.uncounted_ns),
+    SUMMARY("flops", WHOLE, sums.flops),
+    SUMMARY("dram_bytes", WHOLE, sums.dram_bytes),
+    SUMMARY("saving_ns", WHOLE, sums.saving_ns),
+    SUMMARY("uncounted_ns", WHOLE, sums.uncounted_ns),
+    SUMMARY("unseen_ns", WHOLE, sums.unseen_ns),
     SUMMARY("wall_ns", WHOLE, split.wall_ns),
     SUMMARY("kernel_ns", WHOLE, split.kernel_ns),
     SUMMARY("copy_ns", WHOLE, split.copy_ns),
@@ -165,8 +181,8 @@ static void fill_summary(void *context, size_t index, void *item)
 {
     (void)index;
     const struct roof_report *report = context;
-    *(struct summary *)item = (struct summary){report->totals, report->processes.split,
-                                               report->processes.imbalance_percent};
+    *(struct summary *)item = (struct summary){
+        report->totals, report->sums, report->processes.split, report->processes.imbalance_percent};
 }
 
 void roof_report_add_sheets(struct roof_report *report)

@@ -115,9 +115,8 @@ int roof_request_parse(int argc, char **argv, const char *usage, struct roof_req
         if (!take_option(option, request))
             return ROOF_EXIT_USAGE;
     }
-    bool for_people = request->print == roof_print_table || request->print == roof_print_markdown;
     if (request->top == SIZE_MAX)
-        request->top = for_people ? TOP_FOR_PEOPLE : 0;
+        request->top = roof_request_is_for_people(request) ? TOP_FOR_PEOPLE : 0;
     request->files = argv + optind;
     request->file_count = (size_t)(argc - optind);
     return ROOF_REQUEST_READY;

@@ -17,6 +17,11 @@ struct roof_request {
     size_t file_count;
 };
 
+static inline bool roof_request_is_for_people(const struct roof_request *request)
+{
+    return request->print == roof_print_table || request->print == roof_print_markdown;
+}
+
 /* The command's exit status if that is all there was to do, else ROOF_REQUEST_READY. */
 #define ROOF_REQUEST_READY (-1)
 int roof_request_parse(int argc, char **argv, const char *usage, struct roof_request *request);

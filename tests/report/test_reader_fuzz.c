@@ -54,7 +54,7 @@ static void check_output(struct roof_table *table, int round)
     if (round % 5 == 0)
         assert_false(roof_difference_print(out, table, table, &request));
     else
-        assert_true(roof_ranking_print(out, table->rows, table->count, &request));
+        assert_true(roof_ranking_print_table(out, table, &request));
     fclose(out);
     assert_null(memchr(text, '\033', length));
     if (request.print == roof_print_json) {

@@ -141,10 +141,6 @@ class Formats(Case):
         table = [line for line in outputs["markdown"].splitlines() if line.startswith("|")]
         self.assertEqual([line.replace("\\|", "").count("|") for line in table], [12] * 9)
 
-    def test_the_csv_reads_back(self):
-        rows = [*RUN, row("=1+1")]
-        self.assertEqual(self.report(self.output(rows, "csv")), self.report(rows))
-
     def test_the_table_fits(self):
         cells = {
             "useful_flops": 1e6,

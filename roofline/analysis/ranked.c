@@ -1,0 +1,70 @@
+#include "roofline/analysis/ranked.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "roofline/analysis/order.h"
+#include "roofline/support/memory.h"
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct roof_rank *a = left, *b = right;
+    int order = roof_order_falling(a->saving_ns, b->saving_ns);
+    order = order ? order : roof_order_falling(a->time_ns, b->time_ns);
+    return order ? order : (a->group > b->group) - (a->group < b->group);
+}
+
+static const struct roof_row *row_of(const struct roof_ranked *ranked, size_t group)
+{
+    return ranked->merged[group] ? ranked->merged[group] : ranked->groups[group].parts[0];
+}
+
+struct roof_ranked roof_ranked_make(const struct roof_table *table,
+                                    const struct roof_row *const *rows, size_t count,
+                                    enum roof_grouping by)
+{
+    struct roof_ranked ranked = {.table = table,
+                                 .list = roof_array(count, sizeof(const struct roof_row *))};
+    memcpy(ranked.list, rows, count * sizeof(const struct roof_row *));
+    ranked.groups = roof_groups_find(ranked.list, count, by, &ranked.texts, &ranked.count);
+    ranked.merged = roof_array(ranked.count, sizeof(struct roof_row *));
+    ranked.ranks = roof_array(ranked.count, sizeof *ranked.ranks);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct roof_group *group = &ranked.groups[i];
+        if (group->count > 1) {
+            ranked.merged[i] = roof_allocated(malloc(sizeof(struct roof_row)));
+            *ranked.merged[i] = roof_merge_rows(group->parts, group->count, &ranked.texts);
+        }
+        /* In whole nanoseconds, as the CSV has them, so that it is in order when it is read again.
+         */
+        double saving_ns = round(roof_merge_sums(table, group->parts, group->count).saving_ns);
+        ranked.ranks[i] =
+            (struct roof_rank){saving_ns, round(row_of(&ranked, i)->total_time_ns), i};
+    }
+    qsort(ranked.ranks, ranked.count, sizeof *ranked.ranks, compare_ranks);
+    return ranked;
+}
+
+void roof_ranked_free(struct roof_ranked *ranked)
+{
+    for (size_t i = 0; i < ranked->count; i++)
+        free(ranked->merged[i]);
+    free(ranked->merged);
+    free(ranked->ranks);
+    free(ranked->groups);
+    free(ranked->list);
+    roof_pool_free(&ranked->texts);
+}
+
+void roof_ranked_point(const struct roof_ranked *ranked, size_t place, struct roof_row *point)
+{
+    size_t group = ranked->ranks[place].group;
+    *point = *row_of(ranked, group);
+    point->kernel = ranked->groups[group].name;
+}
+
+struct roof_sums roof_ranked_sums(const struct roof_ranked *ranked, size_t place)
+{
+    const struct roof_group *group = &ranked->groups[ranked->ranks[place].group];
+    return roof_merge_sums(ranked->table, group->parts, group->count);
+}
