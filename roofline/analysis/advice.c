@@ -26,10 +26,16 @@ __attribute__((format(printf, 1, 2))) static struct roof_advice say(const char *
 static struct roof_advice without_verdict(const struct roof_row *row)
 {
     static const char *const reasons[][2] = {
+        {"unseen", "roof can't see the kernels of this time, as in a graph's while node: launch "
+                   "them directly."},
         {"waits", "It waits for other kernels or GPUs, so it is only timed: look at those."},
         {"refused", "Counters were refused: `roof doctor` says why."},
         {"busy", "Another process held the counters: run it alone on the GPU."},
         {"host-memory", "It uses host memory, which a replay can't restore: launch it more often."},
+        {"side-effects", "A replay could repeat its printf or malloc: launch it more often."},
+        {"no-memory", "Too little GPU memory was free to count it: launch it more often."},
+        {"changed", "Its work changed after it was counted: a longer run counts it again."},
+        {"uncountable", "CUPTI gave no counts for it: try another --backend or --cupti."},
         {"budget", "The counting budget ran out: raise --counting-budget or --replay-budget."},
         {"rare", "It ran too seldom to be counted in place: try --mode replay."},
         {"no-counter", "This GPU lacks a counter that its roof needs."},

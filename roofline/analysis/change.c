@@ -68,7 +68,7 @@ static struct roof_change judge(struct roof_pair pair, double length_ratio)
     struct roof_change change = {.pair = pair, .verdict = before ? "went" : "came"};
     change.time_percent = change.noise_percent = change.launches_percent = NAN;
     change.flops_percent = change.bytes_percent = change.intensity_percent = NAN;
-    change.name = before ? before->kernel : after ? after->kernel : "";
+    change.name = roof_change_row(&change)->kernel;
     change.effect_ns = typical_ns(after) - length_ratio * typical_ns(before);
     if (!before || !after)
         return change;
@@ -85,7 +85,10 @@ static struct roof_change judge(struct roof_pair pair, double length_ratio)
         return change;
     change.noise_percent = 100 * fmax(noise_ns(before), noise_ns(after)) / before->time_ns;
     change.verdict = change.time_percent > 0 ? "slower" : "faster";
-    if (fabs(change.time_percent) <= change.noise_percent)
+    if (fabs(change.time_percent) > change.noise_percent)
+        return change;
+    change.verdict = change.launches_percent > 0 ? "more" : "fewer";
+    if (!(fabs(change.launches_percent) > STEADY_NOISE_PERCENT))
         change.verdict = "same";
     return change;
 }
@@ -95,7 +98,8 @@ static int compare_effects(const void *left, const void *right)
     const struct roof_change *a = left, *b = right;
     int order = b->regression - a->regression;
     order = order ? order : roof_order_falling(fabs(a->effect_ns), fabs(b->effect_ns));
-    return order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : roof_shape_order(roof_change_row(a), roof_change_row(b));
 }
 
 static void judge_total(struct roof_comparison *all, double limit_percent)

@@ -11,12 +11,19 @@
 struct roof_change {
     const char *name;
     struct roof_pair pair;
-    const char *verdict; /* slower, faster, same, came, went, or untimed */
+    /* slower or faster per launch; else more or fewer launches, or same; came, went or untimed */
+    const char *verdict;
     double time_percent, noise_percent, flops_percent, bytes_percent, intensity_percent;
     double launches_percent;
     double effect_ns; /* on the new run's GPU time */
     bool regression;
 };
+
+/* The old run's point, or the new run's for one that came. */
+static inline const struct roof_row *roof_change_row(const struct roof_change *change)
+{
+    return change->pair.before ? change->pair.before : change->pair.after;
+}
 
 struct roof_comparison {
     struct roof_change *changes; /* regressions, then by effect; the caller frees it */

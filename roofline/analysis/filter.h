@@ -12,6 +12,11 @@ struct roof_filter {
     const char *kernels, *exclude, *nvtx;
 };
 
+static inline bool roof_filter_is_set(const struct roof_filter *filter)
+{
+    return filter->kernels || filter->exclude || filter->nvtx;
+}
+
 /*
  * A list of the rows that pass, in order, which the caller frees; *count becomes its length. On a
  * bad pattern it names the option on standard error and returns NULL.

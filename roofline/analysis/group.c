@@ -52,10 +52,23 @@ struct member {
     const struct roof_row *row;
 };
 
-static int compare_members(const void *left, const void *right)
+int roof_shape_order(const struct roof_row *a, const struct roof_row *b)
+{
+    int order = strcmp(a->nvtx, b->nvtx);
+    order = order ? order : strcmp(a->grid, b->grid);
+    return order ? order : strcmp(a->block, b->block);
+}
+
+static int compare_groups(const struct member *a, const struct member *b, enum roof_grouping by)
+{
+    int order = a->name == b->name ? 0 : strcmp(a->name, b->name);
+    return order || by != ROOF_BY_SHAPE ? order : roof_shape_order(a->row, b->row);
+}
+
+static int compare_members(const void *left, const void *right, void *by)
 {
     const struct member *a = left, *b = right;
-    int order = a->name == b->name ? 0 : strcmp(a->name, b->name);
+    int order = compare_groups(a, b, *(enum roof_grouping *)by);
     return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -74,14 +87,14 @@ struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
     struct member *members = roof_array(count, sizeof *members);
     for (size_t i = 0; i < count; i++)
         members[i] = (struct member){roof_group_name(rows[i], by, texts), rows[i]};
-    qsort(members, count, sizeof *members, compare_members);
+    qsort_r(members, count, sizeof *members, compare_members, &by);
 
     /* Room for the most groups there can be; pages that stay untouched cost nothing. */
     struct roof_group *groups = roof_array(count, sizeof *groups);
     *group_count = 0;
     for (size_t i = 0; i < count; i++) {
         rows[i] = members[i].row;
-        if (i == 0 || by == ROOF_BY_ROW || strcmp(members[i].name, members[i - 1].name) != 0)
+        if (i == 0 || by == ROOF_BY_ROW || compare_groups(&members[i], &members[i - 1], by) != 0)
             groups[(*group_count)++] = (struct roof_group){members[i].name, &rows[i], 0};
         groups[*group_count - 1].count++;
     }
@@ -92,7 +105,7 @@ struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
 struct roof_groups roof_groups_make(const struct roof_row *rows, size_t count,
                                     enum roof_grouping by)
 {
-    struct roof_groups groups = {0};
+    struct roof_groups groups = {.by = by};
     const struct roof_row **list = roof_rows_list(rows, count);
     struct roof_group *found = roof_groups_find(list, count, by, &groups.texts, &groups.count);
     groups.rows = roof_array(groups.count, sizeof *groups.rows);

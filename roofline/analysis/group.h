@@ -13,10 +13,18 @@ enum roof_grouping {
     ROOF_BY_NVTX, /* by the whole path, so a nested range is not part of its parent */
     ROOF_BY_RANK, /* by process where there is no rank */
     ROOF_BY_ROW,  /* merges nothing */
-    ROOF_GROUPINGS
+    ROOF_GROUPINGS,
+    /* Not for --by. It stands for a row from one run to the next: kernel, range, grid and block. */
+    ROOF_BY_SHAPE
 };
 
 extern const char *const roof_grouping_names[ROOF_GROUPINGS];
+
+/* What the names of its groups are. */
+static inline const char *roof_grouping_title(enum roof_grouping by)
+{
+    return roof_grouping_names[by == ROOF_BY_ROW ? ROOF_BY_KERNEL : by];
+}
 
 /* For --by. On another word it says on standard error which there are, and returns false. */
 bool roof_grouping_parse(const char *word, enum roof_grouping *by);
@@ -27,6 +35,9 @@ void roof_ranges_cut(struct roof_row *rows, size_t count, size_t depth, struct r
 /* The kernel, the range or "(no range)", "rank 3" or "host:pid". A new string goes into `texts`. */
 const char *roof_group_name(const struct roof_row *row, enum roof_grouping by,
                             struct roof_pool *texts);
+
+/* Orders rows by range, grid and block, as for qsort(). */
+int roof_shape_order(const struct roof_row *a, const struct roof_row *b);
 
 /* A pointer to each row. The caller frees the list. */
 const struct roof_row **roof_rows_list(const struct roof_row *rows, size_t count);
@@ -49,6 +60,7 @@ struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
 struct roof_groups {
     struct roof_row *rows;
     size_t count;
+    enum roof_grouping by;
     struct roof_pool texts;
 };
 

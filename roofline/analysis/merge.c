@@ -80,6 +80,29 @@ static void average_rate(const struct parts *parts, struct roof_row *merged, dou
     *field = sum / time;
 }
 
+/*
+ * Sets a ceiling on which the parts differ to the rate at which their `amount` takes as long as it
+ * does at each part's own. Where they have none of that amount, it is the mean over the time.
+ */
+static void average_ceiling(const struct parts *parts, struct roof_row *merged, double *ceiling,
+                            const double *amount)
+{
+    if (roof_known(*ceiling))
+        return;
+    double sum = 0, least_ns = 0;
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct roof_row *part = parts->rows[i];
+        double total = field_of(part, merged, amount) * part->launches;
+        double rate = field_of(part, merged, ceiling);
+        if (makes_point(parts, i) && total > 0 && rate > 0) {
+            sum += total;
+            least_ns += total / rate;
+        }
+    }
+    *ceiling = sum / least_ns;
+    average_rate(parts, merged, ceiling);
+}
+
 /* As in a partial row, a type of work sums what is known of it. */
 static void average_work(const struct parts *parts, struct roof_row *merged)
 {
@@ -108,11 +131,11 @@ static void average_fields(const struct parts *parts, struct roof_row *merged)
         average_count(parts, merged, counts[i]);
     for (int level = 0; level < ROOF_LEVELS; level++) {
         average_count(parts, merged, &merged->bytes[level]);
-        average_rate(parts, merged, &merged->peak.gb_per_s[level]);
+        average_ceiling(parts, merged, &merged->peak.gb_per_s[level], &merged->bytes[level]);
     }
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-        average_rate(parts, merged, &merged->peak.gflops_per_s[kind]);
-    average_rate(parts, merged, &merged->peak_gflops_per_s);
+        average_ceiling(parts, merged, &merged->peak.gflops_per_s[kind], &merged->work[kind]);
+    average_ceiling(parts, merged, &merged->peak_gflops_per_s, &merged->flops);
     average_rate(parts, merged, &merged->sm_clock_mhz);
     average_work(parts, merged);
 }
@@ -156,7 +179,8 @@ static void merge_standing(const struct parts *parts, struct roof_row *merged)
 
 static void merge_origins(const struct parts *parts, struct roof_row *merged)
 {
-    static const char *const sources[] = {"counted", "replayed", "matched", "declared", "timed"};
+    static const char *const sources[] = {"counted", "instrumented", "replayed",
+                                          "matched", "declared",     "timed"};
     for (size_t s = 0; s < sizeof sources / sizeof *sources; s++) {
         for (size_t i = 0; i < parts->count; i++) {
             if (makes_point(parts, i) && strcmp(parts->rows[i]->source, sources[s]) == 0)
@@ -212,10 +236,10 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     keep_common_fields(&parts, &merged);
     add_launches(&parts, &merged);
     average_fields(&parts, &merged);
-    roof_row_derive(&merged);
+    merged.flags = join_flags(&parts, texts);
+    roof_table_derive(&merged);
     merge_standing(&parts, &merged);
     merge_origins(&parts, &merged);
-    merged.flags = join_flags(&parts, texts);
     return merged;
 }
 

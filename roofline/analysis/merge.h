@@ -11,8 +11,9 @@
  * `launches` and `total_time_ns` are sums over all parts. The counts and `time_ns` are means per
  * launch over the parts that have counts, so rates stay true; if that leaves a part out, the row is
  * flagged `partial`. `roof_percent` holds each part against its own roof, and `bound` is that of
- * most of the time. Flags are joined. Other fields are kept where all parts agree, else empty, but
- * `source` is the least direct one and `ceilings` may be "mixed". New strings go into `texts`.
+ * most of the time. A ceiling keeps the sum of the parts' least times. Flags are joined. Other
+ * fields are kept where all parts agree, else empty, but `source` is the least direct one and
+ * `ceilings` may be "mixed". New strings go into `texts`.
  */
 struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count,
                                 struct roof_pool *texts);

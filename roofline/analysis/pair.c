@@ -13,6 +13,8 @@ struct roof_pair *roof_pairs_make(const struct roof_groups *before, const struct
         int order = (b == before->count) - (a == after->count);
         if (order == 0)
             order = strcmp(before->rows[b].kernel, after->rows[a].kernel);
+        if (order == 0 && after->by == ROOF_BY_SHAPE)
+            order = roof_shape_order(&before->rows[b], &after->rows[a]);
         struct roof_pair *pair = &pairs[(*count)++];
         if (order <= 0)
             pair->before = &before->rows[b++];

@@ -1,4 +1,4 @@
-/* Finds the same kernel, range or rank in two runs. */
+/* Finds the same kernel, range, rank or shape in two runs. */
 #ifndef ROOF_ANALYSIS_PAIR_H
 #define ROOF_ANALYSIS_PAIR_H
 
@@ -11,7 +11,8 @@ struct roof_pair {
     const struct roof_row *before, *after;
 };
 
-/* Pairs the points of two groupings by name. The caller frees the array; it points into both. */
+/* Pairs the points of two groupings of one kind. The caller frees the array; it points into both.
+ */
 struct roof_pair *roof_pairs_make(const struct roof_groups *before, const struct roof_groups *after,
                                   size_t *count);
 

@@ -30,12 +30,26 @@ static int compare_work(const void *left, const void *right)
     return order ? order : strverscmp(a->name, b->name);
 }
 
+/* Takes as much of `wanted_ns` as is left. An unknown time stays unknown, and takes nothing. */
+static double take_share(double *left_ns, double wanted_ns)
+{
+    double share_ns = wanted_ns > *left_ns ? *left_ns : wanted_ns;
+    *left_ns -= fmax(share_ns, 0);
+    return share_ns;
+}
+
 static struct roof_time_split split_time(const struct roof_row *row)
 {
-    double used = row->run_kernel_ns + fmax(row->run_copy_ns, 0) + fmax(row->run_counting_ns, 0);
-    double idle = row->run_wall_ns - used;
-    return (struct roof_time_split){row->run_wall_ns, row->run_kernel_ns, row->run_copy_ns,
-                                    row->run_counting_ns, idle < 0 ? 0 : idle};
+    struct roof_time_split split = {.wall_ns = row->run_wall_ns,
+                                    .kernel_ns = row->run_kernel_ns,
+                                    .copy_ns = row->run_copy_ns,
+                                    .counting_ns = row->run_counting_ns,
+                                    .idle_ns =
+                                        roof_known(row->run_kernel_ns) ? row->run_wall_ns : NAN};
+    split.kernel_share_ns = take_share(&split.idle_ns, split.kernel_ns);
+    split.copy_share_ns = take_share(&split.idle_ns, split.copy_ns);
+    split.counting_share_ns = take_share(&split.idle_ns, split.counting_ns);
+    return split;
 }
 
 static struct roof_process process_of(const struct roof_row *row, struct roof_pool *texts)
@@ -62,6 +76,9 @@ static void add_up(struct roof_processes *all)
         roof_add_known(&all->split.copy_ns, process->split.copy_ns);
         roof_add_known(&all->split.counting_ns, process->split.counting_ns);
         roof_add_known(&all->split.idle_ns, process->split.idle_ns);
+        roof_add_known(&all->split.kernel_share_ns, process->split.kernel_share_ns);
+        roof_add_known(&all->split.copy_share_ns, process->split.copy_share_ns);
+        roof_add_known(&all->split.counting_share_ns, process->split.counting_share_ns);
     }
     all->mean_work_ns = work_ns / working;
     all->imbalance_percent =
@@ -81,7 +98,7 @@ struct roof_processes roof_processes_find(const struct roof_row *rows, size_t co
         qsort(sorted, count, sizeof(const struct roof_row *), compare_origins);
 
     struct roof_processes all = {.items = roof_array(count, sizeof *all.items),
-                                 .split = {NAN, NAN, NAN, NAN, NAN}};
+                                 .split = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || compare_origins(&sorted[i - 1], &sorted[i]) != 0)
             all.items[all.count++] = process_of(sorted[i], texts);

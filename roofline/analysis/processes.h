@@ -7,10 +7,13 @@
 #include "roofline/model/row.h"
 #include "roofline/read/pool.h"
 
-/* `idle_ns` is what the others leave of the wall time: a lower bound where copies overlap kernels.
+/*
+ * Copies may overlap kernels, and counted kernels run during roof's counting. So the wall time is
+ * shared out in this order: kernels, copies, counting, and as `idle_ns` the rest, a lower bound.
  */
 struct roof_time_split {
     double wall_ns, kernel_ns, copy_ns, counting_ns, idle_ns;
+    double kernel_share_ns, copy_share_ns, counting_share_ns;
 };
 
 struct roof_process {

@@ -21,7 +21,8 @@ static bool read_run(struct roof_table *table, size_t which, const struct roof_r
     /* A run that recorded nothing must not pass the check. */
     if (!roof_known(request->fail_above) || roof_totals_of_table(table).time_ns > 0)
         return true;
-    fprintf(stderr, "roof: the %s run has no timed kernel to compare\n", which ? "new" : "old");
+    fprintf(stderr, "roof: the %s run has no timed kernel to compare%s\n", which ? "new" : "old",
+            roof_filter_is_set(&request->filter) ? " that passes the filter" : "");
     return false;
 }
 
@@ -31,10 +32,8 @@ int roof_command_diff(int argc, char **argv)
     int status = roof_request_parse(argc, argv, usage, &request);
     if (status != ROOF_REQUEST_READY)
         return status;
-    if (request.file_count != 2 || request.by == ROOF_BY_ROW) {
-        fputs(request.file_count == 2 ? "roof: diff pairs by kernel, nvtx or rank\n"
-                                      : "roof: diff needs two files, as in `roof diff OLD NEW`\n",
-              stderr);
+    if (request.file_count != 2) {
+        fputs("roof: diff needs two files, as in `roof diff OLD NEW`\n", stderr);
         return ROOF_EXIT_USAGE;
     }
     struct roof_table before = {0}, after = {0};

@@ -35,5 +35,5 @@ void roof_reader_add(struct roof_reader *reader, const struct roof_row *given)
     row->schema = ROOF_SCHEMA;
     complete_times(row);
     drop_incomplete_split(row);
-    roof_row_derive(row);
+    roof_table_derive(row);
 }

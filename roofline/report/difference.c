@@ -17,6 +17,8 @@ struct line {
     struct roof_change change;
     struct side before, after;
     double regression;
+    const char *nvtx, *grid, *block, *remark;
+    char remark_text[256];
 };
 
 #define LINE(field) offsetof(struct line, field)
@@ -25,23 +27,29 @@ static const struct roof_field line_fields[] = {
     {"verdict", "verdict", LINE(change.verdict), ROOF_STYLE_WORD, 0},
     {"regression", NULL, LINE(regression), ROOF_STYLE_WHOLE, 0},
     {"effect_ns", "effect", LINE(change.effect_ns), ROOF_STYLE_DURATION_CHANGE, 1},
-    {"old_time_ns", "old", LINE(before.time_ns), ROOF_STYLE_DURATION, 5},
-    {"new_time_ns", "new", LINE(after.time_ns), ROOF_STYLE_DURATION, 4},
+    {"old_time_ns", "old", LINE(before.time_ns), ROOF_STYLE_DURATION, 6},
+    {"new_time_ns", "new", LINE(after.time_ns), ROOF_STYLE_DURATION, 5},
     {"time_percent", "time", LINE(change.time_percent), ROOF_STYLE_PERCENT_CHANGE, 0},
     {"noise_percent", NULL, LINE(change.noise_percent), ROOF_STYLE_REAL, 0},
     {"old_flops", NULL, LINE(before.flops), ROOF_STYLE_WHOLE, 0},
     {"new_flops", NULL, LINE(after.flops), ROOF_STYLE_WHOLE, 0},
-    {"flops_percent", "FLOPs", LINE(change.flops_percent), ROOF_STYLE_PERCENT_CHANGE, 3},
+    {"flops_percent", "FLOPs", LINE(change.flops_percent), ROOF_STYLE_PERCENT_CHANGE, 4},
     {"old_dram_bytes", NULL, LINE(before.dram_bytes), ROOF_STYLE_WHOLE, 0},
     {"new_dram_bytes", NULL, LINE(after.dram_bytes), ROOF_STYLE_WHOLE, 0},
-    {"dram_bytes_percent", "bytes", LINE(change.bytes_percent), ROOF_STYLE_PERCENT_CHANGE, 2},
+    {"dram_bytes_percent", "bytes", LINE(change.bytes_percent), ROOF_STYLE_PERCENT_CHANGE, 3},
     {"old_intensity", NULL, LINE(before.intensity), ROOF_STYLE_REAL, 0},
     {"new_intensity", NULL, LINE(after.intensity), ROOF_STYLE_REAL, 0},
-    {"intensity_percent", "FLOP/B", LINE(change.intensity_percent), ROOF_STYLE_PERCENT_CHANGE, 6},
+    {"intensity_percent", "FLOP/B", LINE(change.intensity_percent), ROOF_STYLE_PERCENT_CHANGE, 7},
     {"old_launches", NULL, LINE(before.launches), ROOF_STYLE_WHOLE, 0},
     {"new_launches", NULL, LINE(after.launches), ROOF_STYLE_WHOLE, 0},
-    {"launches_percent", "launches", LINE(change.launches_percent), ROOF_STYLE_PERCENT_CHANGE, 7},
+    {"launches_percent", "launches", LINE(change.launches_percent), ROOF_STYLE_PERCENT_CHANGE, 2},
+    /* The last SHAPE_FIELDS tell apart the lines of one kernel, with --by row. */
+    {"nvtx", NULL, LINE(nvtx), ROOF_STYLE_WORD, 0},
+    {"grid", NULL, LINE(grid), ROOF_STYLE_WORD, 0},
+    {"block", NULL, LINE(block), ROOF_STYLE_WORD, 0},
+    {NULL, "shape", LINE(remark), ROOF_STYLE_REMARK, 0},
 };
+#define SHAPE_FIELDS 4
 
 static struct side side_of(const struct roof_row *row)
 {
@@ -54,8 +62,19 @@ static struct side side_of(const struct roof_row *row)
 static void fill_line(void *context, size_t index, void *item)
 {
     const struct roof_change *change = &((const struct roof_comparison *)context)->changes[index];
-    *(struct line *)item = (struct line){*change, side_of(change->pair.before),
-                                         side_of(change->pair.after), change->regression};
+    const struct roof_row *row = roof_change_row(change);
+    struct line *line = item;
+    *line = (struct line){.change = *change,
+                          .before = side_of(change->pair.before),
+                          .after = side_of(change->pair.after),
+                          .regression = change->regression,
+                          .nvtx = row->nvtx,
+                          .grid = row->grid,
+                          .block = row->block,
+                          .remark = line->remark_text};
+    snprintf(line->remark_text, sizeof line->remark_text, "Grid %.32s, block %.32s%s%.160s.",
+             *row->grid ? row->grid : "-", *row->block ? row->block : "-",
+             *row->nvtx ? ", in " : "", row->nvtx);
 }
 
 struct summary {
@@ -113,7 +132,8 @@ static void move_warnings(struct roof_document *document, const struct roof_requ
 static void note_outcome(struct roof_document *document, const struct roof_comparison *all,
                          double limit)
 {
-    static const char *const verdicts[] = {"slower", "faster", "same", "came", "went"};
+    static const char *const verdicts[] = {"slower", "faster", "same", "came",
+                                           "went",   "more",   "fewer"};
     size_t tally[ROOF_COUNT(verdicts)] = {0};
     for (size_t i = 0; i < all->count; i++) {
         for (size_t v = 0; v < ROOF_COUNT(verdicts); v++)
@@ -121,6 +141,9 @@ static void note_outcome(struct roof_document *document, const struct roof_compa
     }
     roof_document_note(document, "%zu slower, %zu faster, %zu within noise, %zu came, %zu went.",
                        tally[0], tally[1], tally[2], tally[3], tally[4]);
+    if (tally[5] || tally[6])
+        roof_document_note(document, "At the same speed, %zu had more launches and %zu fewer.",
+                           tally[5], tally[6]);
     if (all->regressions)
         roof_document_note(document, "Regression: the first %zu listed slowed by more than %g%%.",
                            all->regressions, limit);
@@ -136,12 +159,15 @@ bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_tab
     struct roof_pool ranges = {0};
     roof_ranges_cut(before->rows, before->count, request->depth, &ranges);
     roof_ranges_cut(after->rows, after->count, request->depth, &ranges);
-    struct roof_groups old = roof_groups_make(before->rows, before->count, request->by);
-    struct roof_groups new = roof_groups_make(after->rows, after->count, request->by);
+    bool by_row = request->by == ROOF_BY_ROW;
+    enum roof_grouping by = by_row ? ROOF_BY_SHAPE : request->by;
+    struct roof_groups old = roof_groups_make(before->rows, before->count, by);
+    struct roof_groups new = roof_groups_make(after->rows, after->count, by);
     struct roof_comparison all = roof_compare(&old, &new, request->fail_above);
     struct roof_document document = {
-        .sheets = {{"rows", roof_grouping_names[request->by], line_fields, ROOF_COUNT(line_fields),
-                    all.count, fill_line, false},
+        .sheets = {{"rows", roof_grouping_title(request->by), line_fields,
+                    ROOF_COUNT(line_fields) - (by_row ? 0 : SHAPE_FIELDS), all.count, fill_line,
+                    false},
                    {"totals", NULL, summary_fields, ROOF_COUNT(summary_fields), 1, fill_summary,
                     true}},
         .sheet_count = 2,
@@ -153,6 +179,9 @@ bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_tab
         roof_format_duration(all.after_ns).text,
         roof_styled(ROOF_STYLE_PERCENT_CHANGE, all.total_percent).text,
         fabs(all.length_ratio - 1) > SAME_LENGTH ? " for equal length" : "");
+    if (all.count == 0)
+        document.heading = roof_filter_is_set(&request->filter) ? "No kernel passes the filter"
+                                                                : "Neither run has a kernel";
     note_conditions(&document, before, after, all.length_ratio);
     move_warnings(&document, request);
     note_outcome(&document, &all, request->fail_above);

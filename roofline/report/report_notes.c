@@ -30,6 +30,10 @@ static void note_savings(struct roof_report *report)
     if (report->sums.uncounted_ns > 0)
         roof_document_note(document, "Counts are missing or partial for %s of the GPU time.",
                            share(report->sums.uncounted_ns, report->run.time_ns).text);
+    if (report->sums.unseen_ns > 0)
+        roof_document_note(document,
+                           "That includes %s of the GPU time whose kernels roof can't see.",
+                           share(report->sums.unseen_ns, report->run.time_ns).text);
 }
 
 /* Points without a roof rank last, where --top would hide even the run's longest kernel. */
@@ -69,12 +73,19 @@ static void note_wall_time(struct roof_report *report)
     const struct roof_time_split *split = &report->processes.split;
     if (!(split->wall_ns > 0))
         return;
-    roof_document_note(
-        document, "Wall time %s%s: kernels %s, copies %s, idle %s, roof's own counting %s.",
-        roof_format_duration(split->wall_ns).text,
-        report->processes.count > 1 ? ", summed over processes" : "",
-        share(split->kernel_ns, split->wall_ns).text, share(split->copy_ns, split->wall_ns).text,
-        share(split->idle_ns, split->wall_ns).text, share(split->counting_ns, split->wall_ns).text);
+    roof_document_note(document,
+                       "Wall time %s%s: kernels %s, copies %s, idle %s, roof's own counting %s.",
+                       roof_format_duration(split->wall_ns).text,
+                       report->processes.count > 1 ? ", summed over processes" : "",
+                       share(split->kernel_share_ns, split->wall_ns).text,
+                       share(split->copy_share_ns, split->wall_ns).text,
+                       share(split->idle_ns, split->wall_ns).text,
+                       share(split->counting_share_ns, split->wall_ns).text);
+    double beside_ns = fmax(split->copy_ns - split->copy_share_ns, 0) +
+                       fmax(split->counting_ns - split->counting_share_ns, 0);
+    if (beside_ns > 0)
+        roof_document_note(document, "Another %s of copies or counting overlapped those.",
+                           roof_format_duration(beside_ns).text);
     if (split->idle_ns > split->kernel_ns + fmax(split->copy_ns, 0))
         roof_document_note(document, "The host is the limit: the GPU idles longer than it works. "
                                      "Look at start-up, input and launch overhead first.");
@@ -95,23 +106,29 @@ static void note_imbalance(struct roof_report *report)
                            UNEVEN_PERCENT);
 }
 
+static void write_heading(struct roof_report *report)
+{
+    struct roof_document *document = &report->document;
+    /* If the filter leaves nothing, the heading is the whole run's. */
+    const struct roof_totals *totals = report->points.count ? &report->totals : &report->run;
+    const char *time = "Unknown";
+    if (roof_known(totals->time_ns))
+        time = roof_document_text(document, "%s of", roof_format_duration(totals->time_ns).text);
+    document->heading = roof_document_text(
+        document, "%.80s%s%s GPU time in %.0f launch%s, %.20s ceilings", totals->device,
+        *totals->device ? ": " : "", report->row_count ? time : "No", totals->launches,
+        totals->launches == 1 ? "" : "es", totals->ceilings);
+}
+
 void roof_report_add_notes(struct roof_report *report)
 {
-    const struct roof_totals *totals = &report->totals;
-    const char *time = roof_known(totals->time_ns)
-                           ? roof_document_text(&report->document, "%s of",
-                                                roof_format_duration(totals->time_ns).text)
-                           : "No";
-    report->document.heading =
-        roof_document_text(&report->document, "%.80s%s%s GPU time in %.0f launch%s, %.20s ceilings",
-                           totals->device, *totals->device ? ": " : "", time, totals->launches,
-                           totals->launches == 1 ? "" : "es", totals->ceilings);
+    write_heading(report);
     note_savings(report);
     note_hidden_point(report);
     note_wall_time(report);
     note_imbalance(report);
     note_lost(report);
-    if (strcmp(totals->ceilings, "theoretical") == 0)
+    if (strcmp(report->totals.ceilings, "theoretical") == 0)
         roof_document_note(&report->document,
                            "Theoretical ceilings are out of reach; after `roof peaks`, roof's runs "
                            "use measured ones.");

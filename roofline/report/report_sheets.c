@@ -187,11 +187,9 @@ static void fill_summary(void *context, size_t index, void *item)
 
 void roof_report_add_sheets(struct roof_report *report)
 {
-    const char *point_title =
-        report->by == ROOF_BY_ROW ? "kernel" : roof_grouping_names[report->by];
     const struct roof_sheet sheets[] = {
-        {"rows", point_title, report->point_fields, list_point_fields(report->point_fields),
-         report->points.count, fill_point, false},
+        {"rows", roof_grouping_title(report->by), report->point_fields,
+         list_point_fields(report->point_fields), report->points.count, fill_point, false},
         {"useful", "declared in", useful_fields, ROOF_COUNT(useful_fields), report->useful_count,
          fill_useful, false},
         {"processes", report->processes.count > 1 ? "process" : NULL, process_fields,

@@ -39,6 +39,47 @@ class Diff(Case):
         )
         self.assertEqual(changes["x"]["verdict"], "same")
 
+    def test_rows_pair_by_range_and_shape(self):
+        def run(small_ns, nvtx):
+            return [
+                row("a", grid="1x1x1", time_ns=small_ns),
+                row("a", grid="9x1x1"),
+                row("a", grid="9x1x1", block="32x1x1", nvtx=nvtx),
+            ]
+
+        old, new = run(1e6, "x"), run(3e6, "y")[::-1]
+        lines = json.loads(self.diff(old, new, "--by=row", "--format=json").stdout)["rows"]
+        self.assertEqual(
+            [(line["grid"], line["nvtx"], line["verdict"]) for line in lines],
+            [
+                ("1x1x1", None, "slower"),
+                ("9x1x1", "x", "went"),
+                ("9x1x1", "y", "came"),
+                ("9x1x1", None, "same"),
+            ],
+        )
+        self.assertIn("Grid 9x1x1, block 32x1x1, in y.", self.diff(old, new, "--by=row").stdout)
+
+    def test_other_numbers_of_launches_are_not_the_same(self):
+        old = [row(name, launches=1000) for name in "abc"]
+        new = [row("a", launches=40), row("b", launches=1100), row("c", launches=1001)]
+        verdicts = [line["verdict"] for line in self.changes(old, new).values()]
+        self.assertEqual(verdicts, ["fewer", "more", "same"])
+        self.assertRegex(self.diff(old[:1], new[:1]).stdout, r"\na +fewer .* -96%\n")
+
+    def test_a_filter_that_leaves_nothing_is_named(self):
+        run = [row("a")]
+        self.assertIn("passes the filter", self.diff(run, run, "--kernels=z").stdout)
+        done = self.diff(run, run, "--kernels=z", "--fail-above=5", status=2)
+        self.assertIn("passes the filter", done.stderr)
+
+    def test_names_cannot_drive_the_terminal(self):
+        old, new = ([row("a\033", nvtx="\033[2J", grid="\033", device=f"{i}\033")] for i in "12")
+        for form in "table", "markdown", "csv", "json":
+            done = self.diff(old, new, "--by=row", "--format", form)
+            self.assertIn("x1b", done.stdout)
+            self.assertNotIn("\033", done.stdout + done.stderr)
+
     def test_missing_counts_are_no_change(self):
         for other in timed("a"), row("a", flags="partial", flops_fp32=1):
             self.assertIsNone(self.changes([row("a")], [other])["a"]["flops_percent"])

@@ -43,6 +43,42 @@ class Numbers(Case):
             (column(report, "kernel"), column(report, "share_percent")), (["near"], [20])
         )
 
+    def test_a_filter_that_leaves_nothing_does_not_deny_the_run(self):
+        report = self.report(RUN, "--kernels=zzz")
+        self.assertEqual(report["heading"], "1 s of GPU time in 400 launches, measured ceilings")
+        self.assertEqual((report["rows"], report["notes"]), ([], ["No kernel passes the filter."]))
+        self.assertIn("Unknown GPU time in 100", self.report([timed("f", time_ns="")])["heading"])
+
+    def test_uncounted_flops_are_not_zero(self):
+        no_tensor_work = row("f", flops_fp32="", flops_tensor_bf16=0, flops=0, flags="partial")
+        for rows in [no_tensor_work], [no_tensor_work] * 2:
+            report = self.report(rows)
+            (point,) = report["rows"]
+            self.assertEqual([point[key] for key in ("flops", "intensity", "gflops_per_s")], [None] * 3)
+            self.assertEqual((report["totals"]["flops"], point["dram_gb_per_s"]), (None, 500))
+        counted = {key: 0 for key in point if key.startswith("flops_")}
+        (point,) = self.report([row("f", **counted, dram_bytes="", flags="partial")])["rows"]
+        self.assertEqual(point["flops"], 0)
+
+    def test_parts_with_different_ceilings_keep_their_least_times(self):
+        dense = row("f", flops_fp32=8e9, dram_bytes=1e8, l2_bytes=0, peak_l2_gb_per_s=3000)
+        confined = {**dense, "flops_fp32": 1e9, "launches": 200, "peak_l2_gb_per_s": 6000}
+        confined.update(peak_fp32_gflops_per_s=2000, peak_dram_gb_per_s=500)
+        (point,) = self.report([dense, confined])["rows"]
+        # At their own ceilings the FLOPs take 80 ms and 100 ms, and the bytes 10 ms and 40 ms.
+        self.assertEqual((point["roof_percent"], point["saving_ns"]), (60, 120e6))
+        for key in "peak_fp32_gflops_per_s", "peak_gflops_per_s":
+            self.assert_near(point[key], 1e12 / 180e6)
+        self.assertEqual((point["peak_dram_gb_per_s"], point["peak_l2_gb_per_s"]), (600, 5000))
+
+    def test_unseen_time_is_uncounted_and_named(self):
+        rows = [row("f", launches=300, nvtx="x"), timed("while", flags="unseen graph", nvtx="x")]
+        for by in "kernel", "nvtx":
+            report = self.report(rows, "--by", by)
+            self.assertEqual([report["totals"][key] for key in ("uncounted_ns", "unseen_ns")], [1e8] * 2)
+            self.assertIn("25% of the GPU time whose kernels roof can't see", report["notes"][2])
+        self.assertIn("Bandwidth is left over", report["rows"][0]["advice"])
+
     def test_each_part_of_a_range_has_its_own_roof(self):
         gemm = row("gemm", flops_fp32=10_000_000_000, dram_bytes=0, nvtx="a")
         copy = row("copy", flops_fp32=0, dram_bytes=1_000_000_000, nvtx="a", launches=300)
@@ -64,6 +100,8 @@ class Numbers(Case):
         self.assertEqual((point["flags"], point["source"]), ("short partial", "matched"))
         self.assertEqual((point["l2_bytes"], point["flops_fp64"]), (None, None))
         self.assertEqual(len(self.report(rows, "--by=row")["rows"]), 3)
+        (point,) = self.report([row("f"), row("f", source="instrumented")])["rows"]
+        self.assertEqual(point["source"], "instrumented")
 
     def test_useful_beside_executed(self):
         rows = [
@@ -85,6 +123,21 @@ class Numbers(Case):
                 (report["totals"]["wall_ns"], report["totals"]["idle_ns"]), (1e9, idle)
             )
             self.assertEqual("The host is the limit" in str(report["notes"]), host_limited)
+
+    def test_shares_of_the_wall_time_add_up(self):
+        run = {"run_wall_ns": 1e9, "run_kernel_ns": 6e8, "run_copy_ns": 1e8, "run_counting_ns": 4e8}
+        report = self.report([row("f", **run)])
+        self.assertEqual(
+            report["notes"][1:],
+            [
+                "Wall time 1 s: kernels 60%, copies 10%, idle 0%, roof's own counting 30%.",
+                "Another 100 ms of copies or counting overlapped those.",
+            ],
+        )
+        self.assertEqual(report["totals"]["counting_ns"], 4e8)
+        idle = row("f", rank=1, run_wall_ns=1e9, run_kernel_ns=2e8)
+        notes = self.report([row("f", rank=0, **run), idle])["notes"]
+        self.assertIn("kernels 40%, copies 5.0%, idle 40%, roof's own counting 15%", notes[1])
 
     def test_collectives_do_not_hide_imbalance(self):
         files = []
@@ -111,6 +164,11 @@ class Numbers(Case):
             (row("f", **compute), "Near the fp32 roof"),
             (row("f", **compute, peak_tensor_tf32_gflops_per_s=8e4), "8 times"),
             (timed("f", flags="refused"), "roof doctor"),
+            (timed("f", flags="graph unseen"), "can't see"),
+            (timed("f", flags="changed"), "longer run"),
+            (timed("f", flags="no-memory"), "memory was free"),
+            (timed("f", flags="side-effects"), "printf"),
+            (timed("f", flags="uncountable"), "--backend"),
         ]
         for cells, words in cases:
             with self.subTest(words):
