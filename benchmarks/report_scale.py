@@ -3,7 +3,8 @@
 Usage: python3 benchmarks/report_scale.py [BUILD_FOLDER]
 
 The rows are made up, with all of roof's columns and names as long as PyTorch's. The peer does less
-than roof: it reads the file and adds up each kernel's time. Each figure is the best of seven runs.
+than roof: it reads the file and adds up each kernel's time. Each figure is the best of five runs,
+which the commands take in turn. The largest file needs 600 MB in the temporary folder.
 """
 
 import csv
@@ -16,8 +17,14 @@ import tempfile
 from pathlib import Path
 from typing import List, Tuple
 
-SIZES = (25_000, 50_000, 100_000, 200_000)
-REPEATS = 7
+# Rows, kernels and formats.
+CASES = (
+    (50_000, 1000, ("table",)),
+    (200_000, 1000, ("table",)),
+    (1_000_000, 1000, ("table", "json")),
+    (1_000_000, 1_000_000, ("table", "csv", "json")),
+)
+REPEATS = 5
 NAME = (
     "void at::native::vectorized_elementwise_kernel<4, at::native::Functor{0}<float>, "
     "std::array<char*, 3ul> >(int, at::native::Functor{0}<float>, std::array<char*, 3ul>)"
@@ -67,37 +74,37 @@ def write_rows(path: Path, columns: List[str], count: int, kernels: int) -> None
             writer.writerow({**common, **cells})
 
 
-def measure(command: List[str]) -> Tuple[float, float]:
+def measure_once(command: List[str]) -> Tuple[float, float]:
     """Processor seconds and peak megabytes."""
-    runs = []
-    for _ in range(REPEATS):
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{command[0]} failed")
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
-    return min(runs)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+
+def measure(commands: List[List[str]]) -> List[Tuple[float, float]]:
+    rounds = [[measure_once(command) for command in commands] for _ in range(REPEATS)]
+    return [min(runs) for runs in zip(*rounds)]
 
 
 def main() -> None:
     roof = Path(sys.argv[1] if len(sys.argv) > 1 else "build").resolve() / "roof"
     columns = list_columns(roof)
-    print(
-        "   rows  kernels  format  file MB  roof s  roof MB  us/row  csv s  csv MB  roof/csv time"
-    )
+    print("   rows  kernels  format  file MB  roof s  roof MB  peer s  to peer  to table")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rows.csv"
-        cases = [(size, 1000, "table") for size in SIZES]
-        cases += [(100_000, 100_000, form) for form in ("table", "csv", "json")]
-        for count, kernels, form in cases:
+        for count, kernels, forms in CASES:
             write_rows(path, columns, count, kernels)
-            seconds, megabytes = measure([str(roof), "report", "--format", form, str(path)])
-            peer_seconds, peer_megabytes = measure([sys.executable, "-c", PEER, str(path)])
-            print(
-                f"{count:7} {kernels:8} {form:>7} {path.stat().st_size / 1e6:8.0f}"
-                f" {seconds:7.2f} {megabytes:8.0f} {1e6 * seconds / count:7.1f} {peer_seconds:6.2f}"
-                f" {peer_megabytes:7.0f} {seconds / peer_seconds:14.2f}"
-            )
+            commands = [[str(roof), "report", "--format", form, str(path)] for form in forms]
+            *ours, (peer_seconds, _) = measure([*commands, [sys.executable, "-c", PEER, str(path)]])
+            for form, (seconds, megabytes) in zip(forms, ours):
+                print(
+                    f"{count:7} {kernels:8} {form:>7} {path.stat().st_size / 1e6:8.0f}"
+                    f" {seconds:7.2f} {megabytes:8.0f} {peer_seconds:7.2f}"
+                    f" {seconds / peer_seconds:8.2f} {seconds / ours[0][0]:9.2f}",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@
 #include "roofline/analysis/order.h"
 #include "roofline/support/memory.h"
 
+#define CACHE_LINE 64
+
 static int compare_ranks(const void *left, const void *right)
 {
     const struct roof_rank *a = left, *b = right;
@@ -56,9 +58,32 @@ void roof_ranked_free(struct roof_ranked *ranked)
     roof_pool_free(&ranked->texts);
 }
 
+/*
+ * Ranks jump about in the table, and waiting for memory would take much of a long listing's
+ * time. So each link from a rank to its row's texts is fetched some places before it is needed.
+ * GCC drops a call of a function that only does this.
+ */
+__attribute__((always_inline)) static inline void fetch_ahead(const struct roof_ranked *ranked,
+                                                              size_t place)
+{
+    if (place + 4 >= ranked->count)
+        return;
+    const struct roof_rank *ranks = &ranked->ranks[place];
+    __builtin_prefetch(&ranked->groups[ranks[4].group]);
+    __builtin_prefetch(&ranked->merged[ranks[4].group]);
+    __builtin_prefetch(ranked->groups[ranks[3].group].parts);
+    for (size_t at = 0; at < sizeof(struct roof_row); at += CACHE_LINE)
+        __builtin_prefetch((const char *)row_of(ranked, ranks[2].group) + at);
+    const struct roof_row *next = row_of(ranked, ranks[1].group);
+    __builtin_prefetch(next->grid);
+    for (size_t at = 0; at < 3 * CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch(next->kernel + at);
+}
+
 void roof_ranked_point(const struct roof_ranked *ranked, size_t place, struct roof_row *point)
 {
     size_t group = ranked->ranks[place].group;
+    fetch_ahead(ranked, place);
     *point = *row_of(ranked, group);
     point->kernel = ranked->groups[group].name;
 }

@@ -11,6 +11,15 @@ struct roof_pool_slot {
     char *text;
 };
 
+/* Texts share blocks, because freeing millions of them one by one is slow. */
+#define BLOCK_SIZE (1 << 16)
+
+struct roof_pool_block {
+    struct roof_pool_block *earlier;
+    size_t used;
+    char texts[];
+};
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
     hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
@@ -52,6 +61,20 @@ static void grow(struct roof_pool *pool)
     free(old.slots);
 }
 
+static char *copy_text(struct roof_pool *pool, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    if (!pool->block || pool->block->used + size > BLOCK_SIZE) {
+        struct roof_pool_block *block =
+            roof_allocated(malloc(sizeof *block + (size > BLOCK_SIZE ? size : BLOCK_SIZE)));
+        *block = (struct roof_pool_block){.earlier = pool->block};
+        pool->block = block;
+    }
+    char *copy = memcpy(pool->block->texts + pool->block->used, text, size);
+    pool->block->used += size;
+    return copy;
+}
+
 const char *roof_pool_add(struct roof_pool *pool, const char *text)
 {
     if (2 * pool->count >= pool->capacity)
@@ -59,7 +82,7 @@ const char *roof_pool_add(struct roof_pool *pool, const char *text)
     uint64_t hash = hash_text(text);
     struct roof_pool_slot *slot = find_slot(pool, hash, text);
     if (!slot->text) {
-        *slot = (struct roof_pool_slot){hash, roof_allocated(strdup(text))};
+        *slot = (struct roof_pool_slot){hash, copy_text(pool, text)};
         pool->count++;
     }
     return slot->text;
@@ -74,8 +97,10 @@ const char *roof_pool_take(struct roof_pool *pool, char *text)
 
 void roof_pool_free(struct roof_pool *pool)
 {
-    for (size_t i = 0; i < pool->capacity; i++)
-        free(pool->slots[i].text);
+    for (struct roof_pool_block *earlier; pool->block; pool->block = earlier) {
+        earlier = pool->block->earlier;
+        free(pool->block);
+    }
     free(pool->slots);
     *pool = (struct roof_pool){0};
 }

@@ -8,6 +8,7 @@
 struct roof_pool {
     struct roof_pool_slot *slots;
     size_t count, capacity;
+    struct roof_pool_block *block;
 };
 
 /* The pool's copy, which lives until roof_pool_free(). */

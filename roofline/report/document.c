@@ -77,19 +77,14 @@ struct roof_short_text roof_styled(enum roof_style style, double value)
     }
 }
 
-const char *roof_plain(enum roof_style style, double value, struct roof_last_number *last)
+size_t roof_plain(enum roof_style style, double value, struct roof_short_text *result)
 {
-    char *text = last->shown.text;
+    result->text[0] = '\0';
     if (!isfinite(value))
-        return "";
-    if (*text && value == last->value)
-        return text;
-    last->value = value;
+        return 0;
     bool whole = style == ROOF_STYLE_WHOLE || style == ROOF_STYLE_DURATION ||
                  style == ROOF_STYLE_DURATION_CHANGE;
-    if (fabs(value) < 1e18 && (whole || value == round(value)))
-        snprintf(text, sizeof last->shown.text, "%lld", llround(value));
-    else
-        snprintf(text, sizeof last->shown.text, "%.8g", value);
-    return text;
+    if (fabs(value) < 1e18 && (whole || value == (double)(long long)value))
+        return roof_format_whole(llround(value), result);
+    return roof_format_real(value, result);
 }

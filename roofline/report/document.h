@@ -98,13 +98,7 @@ static inline double roof_field_number(const struct roof_field *field, const uni
 /* For people; an unknown value gives "-". */
 struct roof_short_text roof_styled(enum roof_style style, double value);
 
-/* One for each field, zeroed at first. Most fields repeat, and formatting them is slow. */
-struct roof_last_number {
-    double value;
-    struct roof_short_text shown;
-};
-
-/* For programs; an unknown value gives "". The text lasts until the next call with `last`. */
-const char *roof_plain(enum roof_style style, double value, struct roof_last_number *last);
+/* For programs; an unknown value gives "". Returns the length. */
+size_t roof_plain(enum roof_style style, double value, struct roof_short_text *result);
 
 #endif

@@ -2,8 +2,7 @@
 #include "roofline/report/printer.h"
 
 /* The header if `item` is NULL. */
-static void print_line(FILE *out, const struct roof_sheet *sheet, const union roof_item *item,
-                       struct roof_last_number *last)
+static void print_line(FILE *out, const struct roof_sheet *sheet, const union roof_item *item)
 {
     const char *separator = "";
     for (size_t i = 0; i < sheet->field_count; i++) {
@@ -12,12 +11,13 @@ static void print_line(FILE *out, const struct roof_sheet *sheet, const union ro
             continue;
         fputs(separator, out);
         separator = ",";
+        struct roof_short_text number;
         if (!item)
             fputs(field->key, out);
         else if (roof_field_is_text(field))
             roof_csv_write_text(out, roof_field_text(field, item));
-        else
-            fputs(roof_plain(field->style, roof_field_number(field, item), &last[i]), out);
+        else if (roof_plain(field->style, roof_field_number(field, item), &number))
+            fputs(number.text, out);
     }
     fputs("\r\n", out);
 }
@@ -25,11 +25,10 @@ static void print_line(FILE *out, const struct roof_sheet *sheet, const union ro
 void roof_print_csv(FILE *out, const struct roof_document *document)
 {
     const struct roof_sheet *sheet = &document->sheets[0];
-    struct roof_last_number last[ROOF_MAX_FIELDS] = {0};
-    print_line(out, sheet, NULL, last);
+    print_line(out, sheet, NULL);
     for (size_t i = 0; i < roof_sheet_shown(document, sheet); i++) {
         union roof_item item;
         sheet->fill(document->context, i, &item);
-        print_line(out, sheet, &item, last);
+        print_line(out, sheet, &item);
     }
 }

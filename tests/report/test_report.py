@@ -199,6 +199,12 @@ class Formats(Case):
         table = [line for line in outputs["markdown"].splitlines() if line.startswith("|")]
         self.assertEqual([line.replace("\\|", "").count("|") for line in table], [12] * 9)
 
+    def test_long_json_is_whole(self):
+        names = ["x" * 100_000, 'y"\\' * 40_000, *(f"k{index}" for index in range(200))]
+        report = self.report([row(name, time_ns=1e9 - i) for i, name in enumerate(names)])
+        self.assertEqual(column(report, "kernel"), names)
+        self.assertEqual(column(report, "time_ns"), [1e9 - i for i in range(len(names))])
+
     def test_the_table_fits(self):
         cells = {
             "useful_flops": 1e6,

@@ -64,6 +64,36 @@ static void three_digits_and_a_prefix(void **state)
     expect_text(roof_format_duration(INFINITY), "-");
 }
 
+static void expect_as_printf(double value)
+{
+    struct roof_short_text got;
+    char wanted[sizeof got.text];
+    assert_int_equal(roof_format_real(value, &got), snprintf(wanted, sizeof wanted, "%.8g", value));
+    expect_text(got, wanted);
+}
+
+static void plain_numbers_are_those_of_printf(void **state)
+{
+    (void)state;
+    static const double edges[] = {0,          1,     0.1,        1e-4,       9.99999995e-5,
+                                   99999999.5, 1e8,   12345678.5, 0.99999999, 0.999999996,
+                                   1e-320,     1e300, INFINITY,   NAN};
+    for (size_t i = 0; i < sizeof edges / sizeof *edges; i++)
+        expect_as_printf(edges[i]);
+    uint64_t seed = 4;
+    for (int round = 0; round < 20000; round++) {
+        /* With nine digits, one in ten is a tie. */
+        double digits = random_below(&seed, 1000000000) * (round % 2 ? 1.0 : -1.0);
+        expect_as_printf(digits / pow(10, random_below(&seed, 16)));
+        long long whole = (long long)random_next(&seed) / (1LL << random_below(&seed, 63));
+        struct roof_short_text got;
+        char wanted[sizeof got.text];
+        assert_int_equal(roof_format_whole(whole, &got),
+                         snprintf(wanted, sizeof wanted, "%lld", whole));
+        expect_text(got, wanted);
+    }
+}
+
 static void control_characters_and_stray_bytes_are_spelled_out(void **state)
 {
     (void)state;
@@ -155,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_whole_finite_number_parses),
         cmocka_unit_test(three_digits_and_a_prefix),
+        cmocka_unit_test(plain_numbers_are_those_of_printf),
         cmocka_unit_test(control_characters_and_stray_bytes_are_spelled_out),
         cmocka_unit_test(printable_text_stays_as_it_is),
         cmocka_unit_test(cells_are_quoted_and_formulas_guarded),
