@@ -134,7 +134,7 @@ bool roof_ncu_line_find_metric(struct roof_ncu_lines *lines, const char *name, c
     struct roof_ncu_metric *metric = &column->metric;
     if (!roof_ncu_metric_find(name, roof_ncu_cell(lines, lines->at.item), unit, metric))
         return false;
-    double factor = roof_ncu_unit_factor(unit);
+    double factor = *unit || metric->counter != ROOF_NCU_TIME ? roof_ncu_unit_factor(unit) : NAN;
     column->name = name;
     /* Nanoseconds, bytes and instructions are whole; cycles are a mean over the GPU's units. */
     column->whole = factor == 1 && metric->counter != ROOF_NCU_SM_CYCLES &&

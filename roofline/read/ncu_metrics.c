@@ -47,11 +47,15 @@ static const struct known_name {
       {0},
 };
 
+/* Without the spaces around it. */
 static void copy_lower(char *copy, size_t size, const char *text)
 {
     size_t length = 0;
+    text += strspn(text, " ");
     for (; text[length] && length < size - 1; length++)
         copy[length] = (char)tolower((unsigned char)text[length]);
+    while (length > 0 && copy[length - 1] == ' ')
+        length--;
     copy[length] = '\0';
 }
 

@@ -106,6 +106,11 @@ class RealSamples(Case):
             self.report(text.replace("Kernel Name", " kernel name ")), self.report(text)
         )
 
+    def test_padded_metric_names(self):
+        text = sample("raw.csv")
+        padded = text.replace('"gpu__time_duration.sum"', '" gpu__time_duration.sum "')
+        self.assertEqual(self.report(padded), self.report(text))
+
     def test_messages_between_rows(self):
         text = sample("metrics-long.csv")
         self.assertEqual(self.report(text + '==PROF== Report: "a", b\n'), self.report(text))
@@ -277,6 +282,7 @@ class MadeUpLaunches(Case):
 
     def test_refusals(self):
         self.assert_refused(long_form(("Duration", "week", "1")), "run.csv:2:", "week")
+        self.assert_refused(long_form(("Duration", "", "1")), "run.csv:2:", "unit")
         self.assert_refused("Kernel Name,Metric Name,Average\n", "run.csv:1:", "--print-summary")
 
 
