@@ -164,7 +164,10 @@ class BadFiles(Case):
         connected = "==PROF== Connected to process 7 (./a)\nkernel,time_ns\nf,1\n"
         none = "==WARNING== No kernels were profiled.\n"
         files = [
-            ('"Type","Time(%)","Time","Calls","Avg","Min","Max","Name"\n,%,ms,,ms,ms,ms,\n', "nvprof"),
+            (
+                '"Type","Time(%)","Time","Calls","Avg","Min","Max","Name"\n,%,ms,,ms,ms,ms,\n',
+                "nvprof",
+            ),
             ('"Device","Kernel","Invocations","Metric Name","Min","Max","Avg"\n', "nvprof"),
             ("==7== NVPROF is profiling process 7\n==7== No kernels were profiled.\n", "nvprof"),
             ("Time (%),Total Time (ns),Instances,Name\n100.0,5,1,f\n", "Nsight Systems"),

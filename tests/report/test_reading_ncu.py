@@ -142,7 +142,9 @@ class AmongOtherText(Case):
                     self.assertEqual(self.report(output + table + output), expected)
 
     def test_the_text_and_tables_of_nvlink_and_numa(self):
-        other = "    No NVLink connections.\n\n" + quoted(["GPU ID", "GPU Name"], [0, "A"], [1, "B"])
+        other = "    No NVLink connections.\n\n" + quoted(
+            ["GPU ID", "GPU Name"], [0, "A"], [1, "B"]
+        )
         self.assert_launches(long_form(TIME) + other + without_header(long_form(BYTES)), 1)
 
     def test_joined_tables_add_up(self):

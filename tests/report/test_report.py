@@ -54,7 +54,9 @@ class Numbers(Case):
         for rows in [no_tensor_work], [no_tensor_work] * 2:
             report = self.report(rows)
             (point,) = report["rows"]
-            self.assertEqual([point[key] for key in ("flops", "intensity", "gflops_per_s")], [None] * 3)
+            self.assertEqual(
+                [point[key] for key in ("flops", "intensity", "gflops_per_s")], [None] * 3
+            )
             self.assertEqual((report["totals"]["flops"], point["dram_gb_per_s"]), (None, 500))
         counted = {key: 0 for key in point if key.startswith("flops_")}
         (point,) = self.report([row("f", **counted, dram_bytes="", flags="partial")])["rows"]
@@ -75,7 +77,9 @@ class Numbers(Case):
         rows = [row("f", launches=300, nvtx="x"), timed("while", flags="unseen graph", nvtx="x")]
         for by in "kernel", "nvtx":
             report = self.report(rows, "--by", by)
-            self.assertEqual([report["totals"][key] for key in ("uncounted_ns", "unseen_ns")], [1e8] * 2)
+            self.assertEqual(
+                [report["totals"][key] for key in ("uncounted_ns", "unseen_ns")], [1e8] * 2
+            )
             self.assertIn("25% of the GPU time whose kernels roof can't see", report["notes"][2])
         self.assertIn("Bandwidth is left over", report["rows"][0]["advice"])
 

@@ -54,7 +54,11 @@ class ReadBack(Case):
         self.assert_same(rows, "--by=row")
 
     def test_what_lines_merge_is_left_out_and_named(self):
-        rows = [row("f", rank=0, **PROCESS), row("f", rank=1, **PROCESS), row("g", rank=1, **PROCESS)]
+        rows = [
+            row("f", rank=0, **PROCESS),
+            row("f", rank=1, **PROCESS),
+            row("g", rank=1, **PROCESS),
+        ]
         again = self.report(self.as_report(rows))
         self.assertEqual((again["processes"], again["totals"]["wall_ns"]), ([], None))
         self.assertIn("merge processes", again["notes"][-1])
