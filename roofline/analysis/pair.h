@@ -11,8 +11,7 @@ struct roof_pair {
     const struct roof_row *before, *after;
 };
 
-/* Pairs the points of two groupings of one kind. The caller frees the array; it points into both.
- */
+/* Both must be grouped alike. The caller frees the array; it points into both. */
 struct roof_pair *roof_pairs_make(const struct roof_groups *before, const struct roof_groups *after,
                                   size_t *count);
 

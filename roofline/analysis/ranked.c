@@ -37,8 +37,7 @@ struct roof_ranked roof_ranked_make(const struct roof_table *table,
             ranked.merged[i] = roof_allocated(malloc(sizeof(struct roof_row)));
             *ranked.merged[i] = roof_merge_rows(group->parts, group->count, &ranked.texts);
         }
-        /* In whole nanoseconds, as the CSV has them, so that it is in order when it is read again.
-         */
+        /* Rounded as in the CSV, so that a report keeps its order when it is read again. */
         double saving_ns = round(roof_merge_sums(table, group->parts, group->count).saving_ns);
         ranked.ranks[i] =
             (struct roof_rank){saving_ns, round(row_of(&ranked, i)->total_time_ns), i};

@@ -4,16 +4,18 @@
 
 #include "roofline/analysis/group.h"
 
+struct roof_rank {
+    double saving_ns, time_ns;
+    size_t group;
+};
+
 /* It copies no row that is a group by itself, since there may be millions. */
 struct roof_ranked {
     const struct roof_table *table;
     const struct roof_row **list;
     struct roof_group *groups;
     struct roof_row **merged; /* for each group; NULL where it has one part */
-    struct roof_rank {
-        double saving_ns, time_ns;
-        size_t group;
-    } * ranks; /* the most to save first, then the longest */
+    struct roof_rank *ranks;  /* the most to save first, then the longest */
     size_t count;
     struct roof_pool texts;
 };

@@ -117,7 +117,7 @@ bool roof_notation_read(struct roof_notation *notation, struct roof_records *rec
                         const char *column_name, bool whole, double *value)
 {
     const char *cell = roof_records_cell(records, index);
-    if (parse_plain(cell, whole ? '\0' : notation->decimal_mark, value))
+    if (parse_plain(cell, (char)(whole ? 0 : notation->decimal_mark), value))
         return true;
     *value = NAN;
     cell += strspn(cell, " ");

@@ -11,18 +11,19 @@
 #include "roofline/read/total_row.h"
 #include "roofline/support/memory.h"
 
+/* A cell whose title came before, as a name in ROOF_METRICS may have. It must be empty. */
+struct repeat {
+    size_t cell;
+    const char *title;
+};
+
 struct layout {
     long line;
     size_t width;
     size_t *cell_of; /* for each of roof_columns; SIZE_MAX where the file lacks it */
     size_t schema, kernel, time;
     const char *time_title; /* total_time_ns if the file has it, else time_ns */
-    /* Cells whose title came before, as that of a metric in ROOF_METRICS may. They must be empty.
-     */
-    struct repeat {
-        size_t cell;
-        const char *title;
-    } * repeats;
+    struct repeat *repeats;
     size_t repeat_count;
     struct roof_report_layout report;
 };
@@ -98,10 +99,11 @@ static void read_layout(const struct roof_records *records, struct layout *layou
 static bool is_next_header(const struct roof_records *records, const struct layout *layout)
 {
     const char *time = roof_records_cell(records, layout->time);
-    return isalpha((unsigned char)time[strspn(time, " ")]) && roof_own_is_header(records);
+    return (layout->time >= records->count || isalpha((unsigned char)time[strspn(time, " ")])) &&
+           roof_own_is_header(records);
 }
 
-/* Before all else, because a newer schema may have changed any other column. */
+/* Before the other columns, which a newer schema may have changed. */
 static bool check_schema(struct roof_reader *reader, size_t cell)
 {
     double schema;

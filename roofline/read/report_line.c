@@ -35,7 +35,7 @@ void roof_report_line_take(struct roof_reader *reader, const struct roof_report_
 {
     struct roof_records *records = &reader->records;
     struct roof_table *table = reader->table;
-    if (!*roof_records_cell(records, layout->advice))
+    if (layout->sums[0] == SIZE_MAX || !*roof_records_cell(records, layout->advice))
         return;
     struct roof_row *row = &table->rows[table->count - 1];
     restore(row, stated, layout->roof_percent != SIZE_MAX);

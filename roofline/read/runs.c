@@ -19,8 +19,7 @@ struct roof_rank_file {
 static bool warn_if_older(const struct roof_rank_file *old, const struct roof_rank_file *later)
 {
     double gap_ns = later->began_ns - old->written_ns;
-    /* A launcher starts its ranks in order, so a higher rank with a lower pid is of an older run.
-     */
+    /* A launcher starts its ranks in order, so in one run a higher rank has a higher pid. */
     bool out_of_order =
         old->rank > later->rank && old->pid < later->pid && strcmp(old->host, later->host) == 0;
     if (gap_ns <= (out_of_order ? 0 : SKEW_NS))

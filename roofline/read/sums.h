@@ -30,7 +30,7 @@ struct roof_sums {
     unsigned merged; /* of what the rows have several */
 };
 
-/* The report's columns that hold them, but for the useful work, which is per launch. */
+/* The report's columns that hold them, saving_ns first. The useful work is there per launch. */
 struct roof_sum_column {
     const char *name;
     size_t offset;

@@ -1,5 +1,4 @@
-/* A program written against the first release: its header's functions, and the hooks behind them.
- */
+/* A user of the first release: its header's functions, and the hooks behind them. */
 #include <roof/roof.h>
 
 #include <cuda.h>

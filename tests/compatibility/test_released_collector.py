@@ -45,7 +45,7 @@ class Variables(Case):
         self.assert_timed_only(self.collect(f"{ADD}; {LOOP}", "mode", "time").row())
 
     def test_backend(self):
-        for backend in "auto", *BACKENDS:
+        for backend in ("auto", *BACKENDS):
             self.assert_adds(self.collect(f"{ADD}; {LOOP}", "backend", backend).row())
 
     def test_those_that_choose_launches(self):

@@ -63,6 +63,10 @@ class Spreadsheets(Case):
         rows = [row("kernel", nvtx="block"), row("kernel", nvtx="time_ns"), row("schema")]
         self.assertEqual(self.report(rows)["totals"]["launches"], 300)
 
+    def test_joined_files_may_have_other_columns(self):
+        joined = "kernel,flops,time_ns\nf,1,20\nkernel,time_ns\ng,3\ntime_ns,kernel\n100,h\n"
+        self.assertEqual(self.report(joined)["totals"]["total_time_ns"], 123)
+
     def test_a_header_alone_is_an_empty_run(self):
         self.assertIn("no kernels", self.roof("report", self.save(HEADER)).stdout)
 

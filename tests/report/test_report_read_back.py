@@ -39,6 +39,10 @@ class ReadBack(Case):
         self.assertIn("partial for <0.1% of", self.roof("report", self.save(again)).stdout)
         self.assertEqual(self.report(again)["totals"]["flops"], 1e10)
 
+    def test_a_users_own_advice_makes_no_report_of_a_run(self):
+        (point,) = self.report([row("f", advice="ask", roof_percent=7)])["rows"]
+        self.assertEqual(point["roof_percent"], 50)
+
     def test_any_rows_of_one_process(self):
         chance = random.Random(1)
         for index in range(12):
