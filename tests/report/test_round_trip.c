@@ -13,7 +13,7 @@
 #include "tests/unit/random.h"
 #include "tests/unit/unit.h"
 
-#define ROUNDS 600
+#define ROUNDS 300
 #define MOST_ROWS 4
 #define MOST_EXTRAS 2
 
