@@ -13,10 +13,18 @@ enum roof_grouping {
     ROOF_BY_NVTX, /* by the whole path, so a nested range is not part of its parent */
     ROOF_BY_RANK, /* by process where there is no rank */
     ROOF_BY_ROW,  /* merges nothing */
-    ROOF_GROUPINGS
+    ROOF_GROUPINGS,
+    /* Not for --by. It stands for a row from one run to the next: kernel, range, grid and block. */
+    ROOF_BY_SHAPE
 };
 
 extern const char *const roof_grouping_names[ROOF_GROUPINGS];
+
+/* What the names of its groups are. */
+static inline const char *roof_grouping_title(enum roof_grouping by)
+{
+    return roof_grouping_names[by == ROOF_BY_ROW ? ROOF_BY_KERNEL : by];
+}
 
 /* For --by. On another word it says on standard error which there are, and returns false. */
 bool roof_grouping_parse(const char *word, enum roof_grouping *by);
@@ -28,14 +36,31 @@ void roof_ranges_cut(struct roof_row *rows, size_t count, size_t depth, struct r
 const char *roof_group_name(const struct roof_row *row, enum roof_grouping by,
                             struct roof_pool *texts);
 
+/* Orders rows by range, grid and block, as for qsort(). */
+int roof_shape_order(const struct roof_row *a, const struct roof_row *b);
+
+/* A pointer to each row. The caller frees the list. */
+const struct roof_row **roof_rows_list(const struct roof_row *rows, size_t count);
+
+struct roof_group {
+    const char *name;
+    const struct roof_row **parts;
+    size_t count;
+};
+
 /*
- * The points in the order of their names, merged as merge.h says. Each has the group's name as its
- * `kernel`.
+ * Sorts the list so that the parts of each group follow one another, and returns the groups in the
+ * order of their names. The caller frees them; they point into the list.
  */
+struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
+                                    enum roof_grouping by, struct roof_pool *texts,
+                                    size_t *group_count);
+
+/* The groups as points, merged as merge.h says. Each has the group's name as its `kernel`. */
 struct roof_groups {
     struct roof_row *rows;
-    struct roof_sums *sums; /* one for each of `rows` */
     size_t count;
+    enum roof_grouping by;
     struct roof_pool texts;
 };
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "roofline/analysis/processes.h"
 #include "roofline/model/columns.h"
 
 /* Every flag that the collector writes fits many times over. */
@@ -79,6 +80,29 @@ static void average_rate(const struct parts *parts, struct roof_row *merged, dou
     *field = sum / time;
 }
 
+/*
+ * Sets a ceiling on which the parts differ to the rate at which their `amount` takes as long as it
+ * does at each part's own. Where they have none of that amount, it is the mean over the time.
+ */
+static void average_ceiling(const struct parts *parts, struct roof_row *merged, double *ceiling,
+                            const double *amount)
+{
+    if (roof_known(*ceiling))
+        return;
+    double sum = 0, least_ns = 0;
+    for (size_t i = 0; i < parts->count; i++) {
+        const struct roof_row *part = parts->rows[i];
+        double total = field_of(part, merged, amount) * part->launches;
+        double rate = field_of(part, merged, ceiling);
+        if (makes_point(parts, i) && total > 0 && rate > 0) {
+            sum += total;
+            least_ns += total / rate;
+        }
+    }
+    *ceiling = sum / least_ns;
+    average_rate(parts, merged, ceiling);
+}
+
 /* As in a partial row, a type of work sums what is known of it. */
 static void average_work(const struct parts *parts, struct roof_row *merged)
 {
@@ -107,11 +131,11 @@ static void average_fields(const struct parts *parts, struct roof_row *merged)
         average_count(parts, merged, counts[i]);
     for (int level = 0; level < ROOF_LEVELS; level++) {
         average_count(parts, merged, &merged->bytes[level]);
-        average_rate(parts, merged, &merged->peak.gb_per_s[level]);
+        average_ceiling(parts, merged, &merged->peak.gb_per_s[level], &merged->bytes[level]);
     }
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-        average_rate(parts, merged, &merged->peak.gflops_per_s[kind]);
-    average_rate(parts, merged, &merged->peak_gflops_per_s);
+        average_ceiling(parts, merged, &merged->peak.gflops_per_s[kind], &merged->work[kind]);
+    average_ceiling(parts, merged, &merged->peak_gflops_per_s, &merged->flops);
     average_rate(parts, merged, &merged->sm_clock_mhz);
     average_work(parts, merged);
 }
@@ -119,14 +143,17 @@ static void average_fields(const struct parts *parts, struct roof_row *merged)
 static void add_launches(const struct parts *parts, struct roof_row *merged)
 {
     merged->launches = merged->timed_launches = merged->total_time_ns = NAN;
+    merged->useful_flops = merged->useful_bytes = NAN;
     for (size_t i = 0; i < parts->count; i++) {
-        roof_add_known(&merged->launches, parts->rows[i]->launches);
-        roof_add_known(&merged->timed_launches, parts->rows[i]->timed_launches);
-        roof_add_known(&merged->total_time_ns, parts->rows[i]->total_time_ns);
+        const struct roof_row *part = parts->rows[i];
+        roof_add_known(&merged->launches, part->launches);
+        roof_add_known(&merged->timed_launches, part->timed_launches);
+        roof_add_known(&merged->total_time_ns, part->total_time_ns);
+        roof_add_known(&merged->useful_flops, part->useful_flops * part->launches);
+        roof_add_known(&merged->useful_bytes, part->useful_bytes * part->launches);
     }
-    struct roof_sums sums = roof_merge_sums(parts->rows, parts->count);
-    merged->useful_flops = sums.useful_flops / merged->launches;
-    merged->useful_bytes = sums.useful_bytes / merged->launches;
+    merged->useful_flops /= merged->launches;
+    merged->useful_bytes /= merged->launches;
 }
 
 /* Kernels run one after another, so one part's spare bandwidth is no use to another. */
@@ -152,7 +179,8 @@ static void merge_standing(const struct parts *parts, struct roof_row *merged)
 
 static void merge_origins(const struct parts *parts, struct roof_row *merged)
 {
-    static const char *const sources[] = {"counted", "replayed", "matched", "declared", "timed"};
+    static const char *const sources[] = {"counted", "instrumented", "replayed",
+                                          "matched", "declared",     "timed"};
     for (size_t s = 0; s < sizeof sources / sizeof *sources; s++) {
         for (size_t i = 0; i < parts->count; i++) {
             if (makes_point(parts, i) && strcmp(parts->rows[i]->source, sources[s]) == 0)
@@ -208,39 +236,24 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     keep_common_fields(&parts, &merged);
     add_launches(&parts, &merged);
     average_fields(&parts, &merged);
-    roof_row_derive(&merged);
+    merged.flags = join_flags(&parts, texts);
+    roof_table_derive(&merged);
     merge_standing(&parts, &merged);
     merge_origins(&parts, &merged);
-    merged.flags = join_flags(&parts, texts);
     return merged;
 }
 
-struct roof_sums roof_merge_sums(const struct roof_row *const *parts, size_t count)
+struct roof_sums roof_merge_sums(const struct roof_table *table,
+                                 const struct roof_row *const *parts, size_t count)
 {
-    struct roof_sums sums = {NAN, NAN, NAN, 0, NAN, NAN, 0, 0};
+    struct roof_sums sums = roof_sums_none();
     for (size_t i = 0; i < count; i++) {
-        const struct roof_row *part = parts[i];
-        double flops = part->flops * part->launches;
-        double bytes = part->bytes[ROOF_DRAM] * part->launches;
-        roof_add_known(&sums.flops, flops);
-        roof_add_known(&sums.dram_bytes, bytes);
-        if (roof_known(part->roof_percent))
-            roof_add_known(&sums.saving_ns,
-                           part->total_time_ns * fmax(0, 1 - part->roof_percent / 100));
-        bool partial = roof_row_has_flag(part, "partial");
-        if (partial || !roof_known(flops + bytes))
-            roof_add_known(&sums.uncounted_ns, part->total_time_ns);
-
-        roof_add_known(&sums.useful_flops, part->useful_flops * part->launches);
-        roof_add_known(&sums.useful_bytes, part->useful_bytes * part->launches);
-        /* A declared row's counts are the useful work itself. */
-        bool declared = strcmp(part->source, "declared") == 0;
-        if (roof_known(part->useful_flops))
-            sums.executed_flops += declared || partial ? NAN : flops;
-        if (roof_known(part->useful_bytes))
-            sums.executed_bytes += declared ? NAN : bytes;
+        struct roof_sums own = roof_table_sums(table, parts[i]);
+        roof_sums_add(&sums, &own);
+        if (i > 0 && strcmp(parts[i]->nvtx, parts[0]->nvtx) != 0)
+            sums.merged |= ROOF_MERGED_RANGES;
+        if (i > 0 && roof_processes_order(parts[i], parts[0]) != 0)
+            sums.merged |= ROOF_MERGED_PROCESSES;
     }
-    sums.executed_flops = roof_known(sums.useful_flops) ? sums.executed_flops : NAN;
-    sums.executed_bytes = roof_known(sums.useful_bytes) ? sums.executed_bytes : NAN;
     return sums;
 }

@@ -7,10 +7,13 @@
 #include "roofline/model/row.h"
 #include "roofline/read/pool.h"
 
-/* `idle_ns` is what the others leave of the wall time: a lower bound where copies overlap kernels.
+/*
+ * Copies may overlap kernels, and counted kernels run during roof's counting. So the wall time is
+ * shared out in this order: kernels, copies, counting, and as `idle_ns` the rest, a lower bound.
  */
 struct roof_time_split {
     double wall_ns, kernel_ns, copy_ns, counting_ns, idle_ns;
+    double kernel_share_ns, copy_share_ns, counting_share_ns;
 };
 
 struct roof_process {
@@ -28,6 +31,9 @@ struct roof_processes {
     double mean_work_ns;
     double imbalance_percent; /* the most work over the mean; NaN for one process */
 };
+
+/* As for qsort(); 0 for rows of one process on one GPU. */
+int roof_processes_order(const struct roof_row *a, const struct roof_row *b);
 
 /* Names go into `texts`. */
 struct roof_processes roof_processes_find(const struct roof_row *rows, size_t count,

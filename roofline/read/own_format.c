@@ -7,11 +7,25 @@
 
 #include "roofline/model/columns.h"
 #include "roofline/model/csv_writer.h"
+#include "roofline/read/report_line.h"
+#include "roofline/read/total_row.h"
 #include "roofline/support/memory.h"
 
+/* A cell whose title came before, as a name in ROOF_METRICS may have. It must be empty. */
+struct repeat {
+    size_t cell;
+    const char *title;
+};
+
 struct layout {
+    long line;
     size_t width;
     size_t *cell_of; /* for each of roof_columns; SIZE_MAX where the file lacks it */
+    size_t schema, kernel, time;
+    const char *time_title; /* total_time_ns if the file has it, else time_ns */
+    struct repeat *repeats;
+    size_t repeat_count;
+    struct roof_report_layout report;
 };
 
 /* "Time ns" and "time-ns" are time_ns. */
@@ -27,17 +41,30 @@ static const struct roof_column *column_named(const char *cell)
     return roof_column_find(name);
 }
 
+static bool has_title(const struct roof_records *records, const char *name)
+{
+    const struct roof_column *column = roof_column_find(name);
+    for (size_t i = 0; i < records->count; i++) {
+        if (column_named(roof_records_cell(records, i)) == column)
+            return true;
+    }
+    return false;
+}
+
+bool roof_own_names_columns(const struct roof_records *records)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < records->count; i++)
+        known += column_named(roof_records_cell(records, i)) != NULL;
+    return known >= 2 && (has_title(records, "kernel") || has_title(records, "schema"));
+}
+
+/* A newer schema may have other columns; its rows will show that it is one. */
 bool roof_own_is_header(const struct roof_records *records)
 {
-    bool identified = false;
-    size_t known = 0;
-    for (size_t i = 0; i < records->count; i++) {
-        const struct roof_column *column = column_named(roof_records_cell(records, i));
-        known += column != NULL;
-        identified |=
-            column && (strcmp(column->name, "kernel") == 0 || strcmp(column->name, "schema") == 0);
-    }
-    return identified && known >= 2;
+    return roof_own_names_columns(records) &&
+           (has_title(records, "schema") || has_title(records, "time_ns") ||
+            has_title(records, "total_time_ns"));
 }
 
 static size_t cell_of(const struct layout *layout, const char *name)
@@ -45,28 +72,42 @@ static size_t cell_of(const struct layout *layout, const char *name)
     return layout->cell_of[roof_column_find(name) - roof_columns];
 }
 
-static bool read_layout(struct roof_records *records, struct layout *layout)
+static void read_layout(const struct roof_records *records, struct layout *layout)
 {
     memset(layout->cell_of, 0xff, roof_column_count * sizeof *layout->cell_of);
-    layout->width = 0;
+    free(layout->repeats);
+    layout->repeats = roof_array(records->count, sizeof *layout->repeats);
+    layout->width = layout->repeat_count = 0;
     for (size_t i = 0; i < records->count; i++) {
         if (*roof_records_cell(records, i))
             layout->width = i + 1;
         const struct roof_column *column = column_named(roof_records_cell(records, i));
-        if (!column)
-            continue;
-        if (layout->cell_of[column - roof_columns] != SIZE_MAX)
-            return roof_records_fail(records, "the header has %s twice", column->name);
-        layout->cell_of[column - roof_columns] = i;
+        if (column && layout->cell_of[column - roof_columns] != SIZE_MAX)
+            layout->repeats[layout->repeat_count++] = (struct repeat){i, column->name};
+        else if (column)
+            layout->cell_of[column - roof_columns] = i;
     }
-    return true;
+    layout->schema = cell_of(layout, "schema");
+    layout->kernel = cell_of(layout, "kernel");
+    layout->time_title = cell_of(layout, "total_time_ns") == SIZE_MAX ? "time_ns" : "total_time_ns";
+    layout->time = cell_of(layout, layout->time_title);
+    layout->line = records->line;
+    layout->report = roof_report_layout_of(records);
 }
 
-/* Before all else, because a newer schema may have changed any other column. */
+/* Names may be titles, as in a kernel `kernel` in a range `block`, but a time is never a word. */
+static bool is_next_header(const struct roof_records *records, const struct layout *layout)
+{
+    const char *time = roof_records_cell(records, layout->time);
+    return (layout->time >= records->count || isalpha((unsigned char)time[strspn(time, " ")])) &&
+           roof_own_is_header(records);
+}
+
+/* Before the other columns, which a newer schema may have changed. */
 static bool check_schema(struct roof_reader *reader, size_t cell)
 {
     double schema;
-    if (!roof_notation_read(&reader->notation, &reader->records, cell, "schema", &schema))
+    if (!roof_notation_read(&reader->notation, &reader->records, cell, "schema", false, &schema))
         return false;
     return !(schema > ROOF_SCHEMA) ||
            roof_records_fail(&reader->records,
@@ -74,16 +115,24 @@ static bool check_schema(struct roof_reader *reader, size_t cell)
                              schema, ROOF_SCHEMA);
 }
 
-static bool check_columns(struct roof_records *records, const struct layout *layout, long line)
+static bool check_columns(struct roof_records *records, const struct layout *layout)
 {
-    const char *missing = NULL;
-    if (cell_of(layout, "kernel") == SIZE_MAX)
-        missing = "kernel";
-    else if (cell_of(layout, "time_ns") == SIZE_MAX && cell_of(layout, "total_time_ns") == SIZE_MAX)
-        missing = "time_ns";
-    if (missing)
-        records->line = line;
-    return !missing || roof_records_fail(records, "the header has no %s column", missing);
+    if (layout->kernel != SIZE_MAX && layout->time != SIZE_MAX)
+        return true;
+    records->line = layout->line;
+    return roof_records_fail(records, "the header has no %s column",
+                             layout->kernel == SIZE_MAX ? "kernel" : "time_ns");
+}
+
+static bool check_repeats(struct roof_records *records, const struct layout *layout)
+{
+    for (size_t i = 0; i < layout->repeat_count; i++) {
+        if (*roof_records_cell(records, layout->repeats[i].cell)) {
+            records->line = layout->line;
+            return roof_records_fail(records, "the header has %s twice", layout->repeats[i].title);
+        }
+    }
+    return true;
 }
 
 /* These columns hold roof's own words, which an editor may have capitalised. */
@@ -128,47 +177,68 @@ static bool read_cells(struct roof_reader *reader, const struct layout *layout,
         }
         double value;
         if (!roof_notation_read(&reader->notation, &reader->records, layout->cell_of[i],
-                                column->name, &value))
+                                column->name, false, &value))
             return false;
         roof_column_set_number(column, row, value);
     }
     return check_row(&reader->records, row);
 }
 
+/* What roof wrote has its schema, and is a kernel under any name. Check `failed` afterwards. */
+static bool is_total(struct roof_reader *reader, const struct layout *layout,
+                     struct roof_running_total *sums)
+{
+    struct roof_records *records = &reader->records;
+    double time;
+    if (!roof_notation_read(&reader->notation, records, layout->time, layout->time_title, false,
+                            &time))
+        return false;
+    if (strcmp(roof_records_cell(records, layout->schema), "1") != 0)
+        return roof_total_row_take(sums, records, roof_records_cell(records, layout->kernel), time);
+    roof_total_row_add(sums, time);
+    return false;
+}
+
+static void read_row(struct roof_reader *reader, const struct layout *layout, struct roof_row *row)
+{
+    struct roof_records *records = &reader->records;
+    if (!check_schema(reader, layout->schema) || !check_columns(records, layout) ||
+        !check_repeats(records, layout) || !read_cells(reader, layout, row))
+        return;
+    roof_reader_add(reader, row);
+    roof_report_line_take(reader, &layout->report, row);
+    /* roof ends every line, but an editor may not, so this is no error. */
+    if (layout->schema != SIZE_MAX && records->unended &&
+        *roof_records_cell(records, layout->width - 1))
+        roof_records_say(records, records->line, "no line ending: the last cell may be truncated");
+}
+
 /* Reads the rows under one header. True if another header follows, as in files joined by cat. */
 static bool read_section(struct roof_reader *reader, const struct layout *layout)
 {
     struct roof_records *records = &reader->records;
-    long header_line = records->line;
-    size_t schema_cell = cell_of(layout, "schema"), kernel_cell = cell_of(layout, "kernel");
     struct roof_row row = roof_row_empty();
-    bool first = true;
-    for (; roof_records_next(records); first = false) {
-        if (strcasecmp(roof_records_cell(records, kernel_cell), "kernel") == 0 &&
-            roof_own_is_header(records))
-            return true;
-        if (!roof_records_check_width(records, layout->width, layout->width) ||
-            !check_schema(reader, schema_cell) ||
-            (first && !check_columns(records, layout, header_line)) ||
-            !read_cells(reader, layout, &row))
-            return false;
-        roof_reader_add(reader, &row);
-        /* roof ends every line, but an editor may not, so this is no error. */
-        if (schema_cell != SIZE_MAX && records->unended &&
-            *roof_records_cell(records, layout->width - 1))
-            roof_records_say(records, records->line,
-                             "no line ending: the last cell may be truncated");
+    struct roof_running_total sums = {0};
+    bool more = false;
+    while (!records->failed && roof_records_next(records) &&
+           !(more = is_next_header(records, layout))) {
+        if (roof_records_check_width(records, layout->width, layout->width) &&
+            !is_total(reader, layout, &sums) && !records->failed)
+            read_row(reader, layout, &row);
     }
-    if (first && !records->failed)
-        check_columns(records, layout, header_line);
-    return false;
+    if (records->failed || !check_columns(records, layout))
+        return false;
+    roof_total_row_finish(&sums, records);
+    return more;
 }
 
 bool roof_own_read(struct roof_reader *reader)
 {
     struct layout layout = {.cell_of = roof_array(roof_column_count, sizeof *layout.cell_of)};
-    while (read_layout(&reader->records, &layout) && read_section(reader, &layout))
-        continue;
+    do
+        read_layout(&reader->records, &layout);
+    while (read_section(reader, &layout));
+    free(layout.repeats);
     free(layout.cell_of);
     return !reader->records.failed;
 }

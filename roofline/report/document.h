@@ -8,7 +8,7 @@
 #include "roofline/model/numbers.h"
 #include "roofline/read/pool.h"
 
-#define ROOF_MAX_FIELDS 96
+#define ROOF_MAX_FIELDS 128
 #define ROOF_MAX_SHEETS 4
 #define ROOF_MAX_NOTES 16
 #define ROOF_MAX_ITEM_SIZE 1536
@@ -98,13 +98,7 @@ static inline double roof_field_number(const struct roof_field *field, const uni
 /* For people; an unknown value gives "-". */
 struct roof_short_text roof_styled(enum roof_style style, double value);
 
-/* One for each field, zeroed at first. Most fields repeat, and formatting them is slow. */
-struct roof_last_number {
-    double value;
-    struct roof_short_text shown;
-};
-
-/* For programs; an unknown value gives "". The text lasts until the next call with `last`. */
-const char *roof_plain(enum roof_style style, double value, struct roof_last_number *last);
+/* For programs; an unknown value gives "". Returns the length. */
+size_t roof_plain(enum roof_style style, double value, struct roof_short_text *result);
 
 #endif

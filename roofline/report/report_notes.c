@@ -16,39 +16,55 @@ static void note_savings(struct roof_report *report)
     struct roof_document *document = &report->document;
     const struct roof_totals *totals = &report->totals;
     if (report->points.count == 0)
-        roof_document_note(document, report->processes.count ? "No kernel passes the filter."
-                                                             : "The run has no kernels.");
-    else if (totals->time_ns < report->run_time_ns)
+        roof_document_note(document, report->row_count ? "No kernel passes the filter."
+                                                       : "The run has no kernels.");
+    else if (totals->time_ns < report->run.time_ns)
         roof_document_note(document,
                            "The filter keeps %s of the GPU time; shares are of all of it.",
-                           share(totals->time_ns, report->run_time_ns).text);
-    if (roof_known(totals->sums.saving_ns))
+                           share(totals->time_ns, report->run.time_ns).text);
+    if (roof_known(report->sums.saving_ns))
         roof_document_note(document,
                            "At their roofs the kernels would save %s, %s of the GPU time.",
-                           roof_format_duration(totals->sums.saving_ns).text,
-                           share(totals->sums.saving_ns, report->run_time_ns).text);
-    if (totals->sums.uncounted_ns > 0)
+                           roof_format_duration(report->sums.saving_ns).text,
+                           share(report->sums.saving_ns, report->run.time_ns).text);
+    if (report->sums.uncounted_ns > 0)
         roof_document_note(document, "Counts are missing or partial for %s of the GPU time.",
-                           share(totals->sums.uncounted_ns, report->run_time_ns).text);
+                           share(report->sums.uncounted_ns, report->run.time_ns).text);
+    if (report->sums.unseen_ns > 0)
+        roof_document_note(document,
+                           "That includes %s of the GPU time whose kernels roof can't see.",
+                           share(report->sums.unseen_ns, report->run.time_ns).text);
 }
 
 /* Points without a roof rank last, where --top would hide even the run's longest kernel. */
 static void note_hidden_point(struct roof_report *report)
 {
     struct roof_document *document = &report->document;
-    const struct roof_row *longest = NULL;
+    const struct roof_rank *ranks = report->points.ranks, *longest = NULL;
     for (size_t i = roof_sheet_shown(document, document->sheets); i < report->points.count; i++) {
-        const struct roof_row *row = &report->points.rows[report->point_order[i]];
-        if (row->total_time_ns > (longest ? longest->total_time_ns : 0.05 * report->run_time_ns))
-            longest = row;
+        if (ranks[i].time_ns > (longest ? longest->time_ns : 0.05 * report->run.time_ns))
+            longest = &ranks[i];
     }
     if (!longest)
         return;
-    char **name = roof_allocated(roof_names_shorten(&longest->kernel, 1, 60));
+    char **name =
+        roof_allocated(roof_names_shorten(&report->points.groups[longest->group].name, 1, 60));
     roof_document_note(document, "Not shown: %s takes %s of the GPU time, %s.", name[0],
-                       share(longest->total_time_ns, report->run_time_ns).text,
-                       roof_known(longest->roof_percent) ? "with less to win" : "and has no roof");
+                       share(longest->time_ns, report->run.time_ns).text,
+                       roof_known(longest->saving_ns) ? "with less to win" : "and has no roof");
     roof_names_free(name, 1);
+}
+
+static void note_lost(struct roof_report *report)
+{
+    if (report->lost & ROOF_MERGED_RANGES)
+        roof_document_note(&report->document,
+                           "The file is a report whose lines merge ranges: those lines count as in "
+                           "no range, and useful work is left out. `--by row` would keep both.");
+    if (report->lost & ROOF_MERGED_PROCESSES)
+        roof_document_note(&report->document,
+                           "The file is a report whose lines merge processes, so their wall time "
+                           "and imbalance are left out. `--by row` would keep both.");
 }
 
 static void note_wall_time(struct roof_report *report)
@@ -57,12 +73,19 @@ static void note_wall_time(struct roof_report *report)
     const struct roof_time_split *split = &report->processes.split;
     if (!(split->wall_ns > 0))
         return;
-    roof_document_note(
-        document, "Wall time %s%s: kernels %s, copies %s, idle %s, roof's own counting %s.",
-        roof_format_duration(split->wall_ns).text,
-        report->processes.count > 1 ? ", summed over processes" : "",
-        share(split->kernel_ns, split->wall_ns).text, share(split->copy_ns, split->wall_ns).text,
-        share(split->idle_ns, split->wall_ns).text, share(split->counting_ns, split->wall_ns).text);
+    roof_document_note(document,
+                       "Wall time %s%s: kernels %s, copies %s, idle %s, roof's own counting %s.",
+                       roof_format_duration(split->wall_ns).text,
+                       report->processes.count > 1 ? ", summed over processes" : "",
+                       share(split->kernel_share_ns, split->wall_ns).text,
+                       share(split->copy_share_ns, split->wall_ns).text,
+                       share(split->idle_ns, split->wall_ns).text,
+                       share(split->counting_share_ns, split->wall_ns).text);
+    double beside_ns = fmax(split->copy_ns - split->copy_share_ns, 0) +
+                       fmax(split->counting_ns - split->counting_share_ns, 0);
+    if (beside_ns > 0)
+        roof_document_note(document, "Another %s of copies or counting overlapped those.",
+                           roof_format_duration(beside_ns).text);
     if (split->idle_ns > split->kernel_ns + fmax(split->copy_ns, 0))
         roof_document_note(document, "The host is the limit: the GPU idles longer than it works. "
                                      "Look at start-up, input and launch overhead first.");
@@ -83,22 +106,29 @@ static void note_imbalance(struct roof_report *report)
                            UNEVEN_PERCENT);
 }
 
+static void write_heading(struct roof_report *report)
+{
+    struct roof_document *document = &report->document;
+    /* If the filter leaves nothing, the heading is the whole run's. */
+    const struct roof_totals *totals = report->points.count ? &report->totals : &report->run;
+    const char *time = "Unknown";
+    if (roof_known(totals->time_ns))
+        time = roof_document_text(document, "%s of", roof_format_duration(totals->time_ns).text);
+    document->heading = roof_document_text(
+        document, "%.80s%s%s GPU time in %.0f launch%s, %.20s ceilings", totals->device,
+        *totals->device ? ": " : "", report->row_count ? time : "No", totals->launches,
+        totals->launches == 1 ? "" : "es", totals->ceilings);
+}
+
 void roof_report_add_notes(struct roof_report *report)
 {
-    const struct roof_totals *totals = &report->totals;
-    const char *time = roof_known(totals->time_ns)
-                           ? roof_document_text(&report->document, "%s of",
-                                                roof_format_duration(totals->time_ns).text)
-                           : "No";
-    report->document.heading =
-        roof_document_text(&report->document, "%.80s%s%s GPU time in %.0f launch%s, %.20s ceilings",
-                           totals->device, *totals->device ? ": " : "", time, totals->launches,
-                           totals->launches == 1 ? "" : "es", totals->ceilings);
+    write_heading(report);
     note_savings(report);
     note_hidden_point(report);
     note_wall_time(report);
     note_imbalance(report);
-    if (strcmp(totals->ceilings, "theoretical") == 0)
+    note_lost(report);
+    if (strcmp(report->totals.ceilings, "theoretical") == 0)
         roof_document_note(&report->document,
                            "Theoretical ceilings are out of reach; after `roof peaks`, roof's runs "
                            "use measured ones.");
