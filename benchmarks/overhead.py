@@ -47,10 +47,7 @@ CHECKS = {
     "20 kernels, each launched once": ("counts", "Grouping.test_twenty_kernels_launched_once"),
     "a kernel that waits for a later one": ("safety", "Waiting.test_for_a_later_launch_once"),
     "a kernel that adds to host memory": ("safety", "LaunchedOnce.test_mapped_host_memory"),
-    "`rotate` with 95 % of memory in use": (
-        "counts",
-        "Grouping.test_rotate_with_memory_nearly_full",
-    ),
+    "95 % of memory in use": ("counts", "Grouping.test_memory_nearly_full"),
 }
 FIGURE_HEADER = ("figure", "measured", "target", "result")
 

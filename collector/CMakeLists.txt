@@ -1,14 +1,16 @@
 # Everything but the entry points is a static library, so that tests can call its parts.
 add_library(roof_collector_parts STATIC
-    attach/callbacks.c
     attach/environment.c
+    attach/graph_calls.c
+    attach/launch_calls.c
     attach/lifecycle.c
     attach/monitor.c
     attach/no_driver.c
     attach/side_calls.c
-    attach/work_calls.c
+    attach/subscription.c
     base/claim.c
     base/clock.c
+    base/host_memory.c
     base/job.c
     base/libraries.c
     base/log.c
@@ -19,45 +21,52 @@ add_library(roof_collector_parts STATIC
     code/demangle.c
     code/traits.c
     launches/activity.c
-    launches/counted_graph.c
     launches/eager.c
-    launches/graph_calls.c
-    launches/graph_order.c
+    launches/executables.c
+    launches/gpus.c
+    launches/graph_launch.c
     launches/losses.c
+    launches/measure.c
+    launches/period.c
     launches/sampling.c
-    launches/stretch.c
     launches/timing.c
+    launches/unseen.c
+    launches/watchdog.c
     output/declared.c
-    output/estimate.c
     output/file.c
     output/flags.c
     output/path.c
     output/rows.c
+    output/snapshot.c
     output/summary.c
-    policy/needs.c
-    policy/scheduler.c
+    policy/demand.c
+    policy/policy.c
     profile/durations.c
+    profile/estimate.c
     profile/grouping.c
-    profile/matching.c
-    profile/tally.c
+    profile/profile.c
+    profile/samples.c
     program/addresses.c
     program/autotuning.c
-    program/calls.c
+    program/caller.c
+    program/captures.c
     program/clocks.c
     program/device.c
-    program/functions.c
-    program/graphs.c
+    program/graph.c
+    program/kernel.c
     program/launch.c
     program/ranges.c
     program/reach.c
     program/waiting.c
-    program/watchdog.c
-    sources/counted_launch.c
-    sources/counting.c
+    sources/checkpoint.c
+    sources/counters.c
+    sources/in_place.c
     sources/plan.c
     sources/planner.c
     sources/range_backend.c
+    sources/readings.c
     sources/refusal.c
+    sources/replay.c
     sources/session_backend.c
     sources/session_host.c
     sources/window.c)
@@ -77,7 +86,7 @@ if(IBERTY_LIBRARY AND IBERTY_INCLUDE)
     target_link_libraries(roof_collector_parts PRIVATE "${IBERTY_LIBRARY}")
 endif()
 
-add_library(roof_collector SHARED attach/entry.c attach/nvtx.c attach/other_profiler.c)
+add_library(roof_collector SHARED attach/entry.c attach/exits.c attach/nvtx.c attach/other_profiler.c)
 target_sources(roof_collector PRIVATE attach/libc_environment.c attach/nvtx_extension.c)
 target_link_libraries(roof_collector PRIVATE roof_collector_parts)
 # CUPTI and NVTX keep pointers into the library, so it must never be unloaded.

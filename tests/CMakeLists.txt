@@ -31,6 +31,14 @@ function(roof_script_test name)
         "ROOF_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${python_path}")
 endfunction()
 
+# The names of the driver's calls by their ids, as the body of a C array.
+if(ROOF_HAVE_CUPTI)
+    file(STRINGS "${ROOF_CUPTI_INCLUDE}/cupti_driver_cbid.h" names REGEX "CBID_cu")
+    string(REGEX REPLACE "CUPTI_DRIVER_TRACE_CBID_([A-Za-z0-9_]+) *= *([0-9]+)[^;]*;?" "[\\2] = \"\\1\",\n"
+           names "${names}")
+    file(GENERATE OUTPUT driver_call_names.h CONTENT "${names}")
+endif()
+
 add_subdirectory(unit)
 add_subdirectory(install)
 if(TARGET roof)

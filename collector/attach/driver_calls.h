@@ -9,19 +9,32 @@ struct call_site {
     const void *parameters;
     struct queue queue;
     CUstream default_stream;
+    bool is_own; /* roof makes the call itself */
 };
 
+enum call_trait {
+    CALL_PASSES_GATE = 1 << 0,
+    CALL_LAUNCHES = 1 << 1,
+    CALL_ALSO_OWN = 1 << 2, /* `enter` also sees the calls that roof makes itself */
+};
+
+#define DEFAULT_STREAM (-1)
+#define UNKNOWN_STREAM (-2)
+#define STREAM_OF(call, field) ((int)offsetof(call##_params, field))
+
+/* Calls whose parameters begin alike share a handler, which reads only that part. */
 struct driver_call {
-    CUpti_CallbackId id;
-    /* Of the variant whose default stream is the thread's own; or 0. */
-    CUpti_CallbackId per_thread_id;
+    const char *names; /* a pattern of fnmatch(), for a name without its "_ptsz" or "_ptds" */
     void (*enter)(const struct call_site *site);
     void (*exit)(const struct call_site *site, bool succeeded);
-    int stream_offset; /* in the parameters; -1 for a call that uses the default stream */
-    bool launches;
+    unsigned traits;
+    int stream_offset; /* in the parameters */
 };
 
-/* Each table ends with an id of 0. */
-extern const struct driver_call work_calls[], side_calls[];
+/* Each table ends with an entry without names. The first entry that matches a call counts. */
+extern const struct driver_call launch_calls[], graph_calls[], side_calls[];
+
+/* NULL if the call is not followed. */
+const struct driver_call *driver_call_named(const char *name);
 
 #endif

@@ -1,6 +1,5 @@
 /* The ways into the collector: the loader, the driver, and the calls of roof.h. */
 #include <errno.h>
-#include <math.h>
 #include <pthread.h>
 
 #include "collector/attach/environment.h"
@@ -9,12 +8,13 @@
 #include "collector/base/job.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
-#include "collector/launches/stretch.h"
+#include "collector/launches/period.h"
 #include "collector/output/path.h"
 #include "collector/program/ranges.h"
 #include "roofline/model/status.h"
 
 #define EXPORT __attribute__((visibility("default")))
+#define MOST_DECLARED 1e30
 
 EXPORT int InitializeInjection(void);
 EXPORT void roof_hook_region_begin(const char *name);
@@ -64,10 +64,10 @@ void roof_hook_region_end(void)
 
 void roof_hook_declare_work(double flops, double bytes)
 {
-    if (settings_load() || !stretch_includes_now())
+    if (settings_load() || !period_includes_now())
         return;
-    if (!(flops >= 0 && bytes >= 0 && isfinite(flops + bytes)))
-        log_once("roof_declare_work takes finite numbers of 0 or more; this call is ignored");
+    if (!(flops >= 0 && bytes >= 0 && flops + bytes <= MOST_DECLARED))
+        log_once("roof_declare_work takes numbers from 0 to 1e30; this call is ignored");
     else if (!ranges_declare(flops, bytes))
         log_once("roof_declare_work was called outside every region; this call is ignored");
 }

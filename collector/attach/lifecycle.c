@@ -1,49 +1,51 @@
 #include "collector/attach/lifecycle.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "collector/attach/callbacks.h"
 #include "collector/attach/monitor.h"
+#include "collector/attach/subscription.h"
 #include "collector/base/clock.h"
 #include "collector/base/job.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
 #include "collector/base/thread.h"
-#include "collector/launches/activity.h"
+#include "collector/launches/gpus.h"
 #include "collector/output/file.h"
 #include "collector/program/ranges.h"
-#include "collector/sources/counting.h"
+#include "collector/sources/counters.h"
 #include "collector/sources/refusal.h"
 #include "roofline/model/status.h"
 
-static atomic_bool started;
+static void finish(void);
+
+static struct subscription subscription = {monitor_write_first, finish, .handle = NULL};
+static atomic_bool started, finished;
 static pid_t collecting_process;
-
-static pthread_mutex_t finishing = PTHREAD_MUTEX_INITIALIZER;
-
-static void finish_and_unlock(void)
-{
-    if (callbacks_stop()) {
-        inside_collector = true;
-        monitor_finish();
-        roof_status_send(ROOF_EVENT_FINISHED, "%s", "");
-        refusal_exit_if_required();
-    }
-    pthread_mutex_unlock(&finishing);
-}
 
 static void finish(void)
 {
-    if (getpid() == collecting_process && pthread_mutex_lock(&finishing) == 0)
-        finish_and_unlock();
+    if (getpid() != collecting_process || atomic_exchange(&finished, true))
+        return;
+    subscription_stop(&subscription);
+    inside_collector = true;
+    monitor_finish();
+    roof_status_send(ROOF_EVENT_FINISHED, "%s", "");
+    refusal_exit_if_required();
 }
 
-/* The thread that finishes waits for the monitor, so the monitor must not wait for it. */
-static void finish_unless_under_way(void)
+void lifecycle_end_abruptly(void)
 {
-    if (pthread_mutex_trylock(&finishing) == 0)
-        finish_and_unlock();
+    int saved_errno = errno;
+    if (getpid() == collecting_process && !finished)
+        monitor_ask_to_conclude();
+    errno = saved_errno;
+}
+
+bool lifecycle_is_subscribed(void)
+{
+    return subscription.active;
 }
 
 static bool start_cupti(void)
@@ -61,12 +63,10 @@ static bool start_cupti(void)
     }
     roof_status_send(ROOF_EVENT_CUPTI, "%d %s", libraries.found.version, libraries.found.path);
     log_detail("CUPTI %d is %s", libraries.found.version, libraries.found.path);
-    if (!libraries.found.answers || !callbacks_start(finish)) {
+    if (!libraries.found.answers || !subscription_open(&subscription)) {
         refusal_report(planner_refusal_of_failure());
         return false;
     }
-    if (!activity_start())
-        refusal_report(planner_refusal_of_failure());
     return true;
 }
 
@@ -93,8 +93,9 @@ void lifecycle_start(void)
     if (!collecting)
         return;
     collecting_process = getpid();
-    monitor_start(finish_unless_under_way);
+    monitor_start(&subscription);
     atexit(finish);
+    at_quick_exit(lifecycle_end_abruptly);
     log_detail("collecting");
 }
 
@@ -108,10 +109,8 @@ void lifecycle_after_fork(void)
     ranges_unlock();
     if (!started)
         return;
-    callbacks_stop();
+    subscription_stop(&subscription);
     file_forget();
-    for (struct device *device = devices; device; device = device->next) {
-        if (device->counting)
-            claim_release(&device->counting->turn);
-    }
+    for (struct gpu *gpu = gpus; gpu; gpu = gpu->next)
+        claim_release(&gpu->counters.claim);
 }

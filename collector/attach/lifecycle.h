@@ -7,6 +7,10 @@
 /* Once, when CUDA starts. */
 void lifecycle_start(void);
 bool lifecycle_started(void);
+bool lifecycle_is_subscribed(void);
+
+/* Before _exit or exec. Safe in a signal handler and after vfork(), and the process may go on. */
+void lifecycle_end_abruptly(void);
 
 /* In a forked child, which can't use CUDA and leaves all output to its parent. */
 void lifecycle_after_fork(void);

@@ -1,5 +1,6 @@
 #include "collector/attach/monitor.h"
 
+#include <errno.h>
 #include <semaphore.h>
 
 #include "collector/base/clock.h"
@@ -8,134 +9,191 @@
 #include "collector/base/thread.h"
 #include "collector/launches/activity.h"
 #include "collector/launches/losses.h"
+#include "collector/launches/measure.h"
+#include "collector/launches/period.h"
 #include "collector/launches/timing.h"
+#include "collector/launches/unseen.h"
+#include "collector/launches/watchdog.h"
 #include "collector/output/file.h"
 #include "collector/output/summary.h"
 #include "collector/program/autotuning.h"
 #include "collector/program/clocks.h"
-#include "collector/program/watchdog.h"
-#include "collector/sources/counting.h"
 #include "collector/sources/refusal.h"
+#include "collector/thresholds.h"
 #include "roofline/model/status.h"
 
 #define TICK_SECONDS 0.1
-#define WRITE_SECONDS 0.7
 /* Starting NVML would cost a short run more than it tells. */
 #define CLOCKS_AFTER_SECONDS 1.0
-#define EXIT_PATIENCE_SECONDS 3.0
 
 static pthread_t thread;
 static bool running;
-static sem_t stop;
+static atomic_bool stopping;
+static sem_t wake, concluded;
 static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*on_refusal)(void);
 
-/* A number that changes whenever the rows may have; 0 before the first launch. Under the lock. */
-static uint64_t progress_mark(void)
+/* A number that changes whenever the rows may have; 0 before the first launch. */
+static uint64_t progress_mark(double patience)
 {
-    uint64_t mark = timing_records();
-    for (const struct device *device = devices; device; device = device->next) {
-        const struct counting *counting = device->counting;
-        mark += device->launches;
-        if (counting && device->launches)
-            mark += counting->stopped + window_believed(&counting->window);
+    LOCKED_WITHIN(patience);
+    uint64_t mark = locked ? timing_records() : 0;
+    for (const struct gpu *gpu = locked ? gpus : NULL; gpu; gpu = gpu->next) {
+        const struct counters *counters = &gpu->counters;
+        if (gpu->launches)
+            mark += gpu->launches + counters->stopped + counters->window.believed[0] +
+                    counters->window.believed[1];
     }
     return mark;
 }
 
-static void sample_clocks(bool at_end)
+static bool wants_clock(struct gpu *gpu, bool at_end)
 {
-    if (!collector_lock_within(TICK_SECONDS))
-        return;
-    for (struct device *device = devices; device; device = device->next) {
-        bool counts_cycles = device->counting && window_believed(&device->counting->window);
-        uint64_t mark = device->launches + (uint64_t)device->timeline.summed_ns;
-        bool wanted = at_end ? device->launches && !device->clock.count && !counts_cycles
-                             : mark != device->mark_at_last_sample;
-        device->mark_at_last_sample = mark;
-        if (!wanted || (!at_end && clock_seconds() < CLOCKS_AFTER_SECONDS))
-            continue;
-        unsigned mhz;
-        bool throttled;
-        pthread_mutex_unlock(&collector_lock);
-        bool read = clocks_read(device->uuid, &mhz, &throttled);
-        if (!collector_lock_within(TICK_SECONDS))
-            return;
-        if (read) {
-            device->clock.count++;
-            device->clock.sum_mhz += mhz;
-            device->clock.throttled += throttled;
-        }
-    }
-    pthread_mutex_unlock(&collector_lock);
+    LOCKED_WITHIN(TICK_SECONDS);
+    if (!locked)
+        return false;
+    uint64_t mark = gpu->launches + (uint64_t)gpu->profile.timeline.summed_ns,
+             last = gpu->clock.mark_at_last;
+    gpu->clock.mark_at_last = mark;
+    return at_end ? gpu->launches && !gpu->clock.count && !gpu->counters.window.readings.longest_ns
+                  : mark != last && clock_seconds() >= CLOCKS_AFTER_SECONDS;
 }
 
-static void send_progress(const struct rows *rows)
+static void sample_clocks(bool at_end)
 {
-    size_t complete = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        complete += roof_row_complete(&rows->at[i]->csv);
-    roof_status_send(ROOF_EVENT_PROGRESS, "%zu %zu", complete, rows->count);
+    for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
+        unsigned mhz;
+        bool throttled;
+        if (wants_clock(gpu, at_end) && clocks_read(gpu->device.uuid, &mhz, &throttled)) {
+            gpu->clock.count++;
+            gpu->clock.sum_mhz += mhz;
+            gpu->clock.throttled += throttled;
+        }
+    }
 }
 
 static void write_rows(bool final)
 {
-    static uint64_t written_mark;
-    if (!collector_lock_within(final ? EXIT_PATIENCE_SECONDS : TICK_SECONDS))
-        return;
-    uint64_t mark = progress_mark();
+    static uint64_t written_marks[2];
+    double patience = final ? EXIT_PATIENCE_SECONDS : TICK_SECONDS;
+    uint64_t mark = progress_mark(patience);
     struct rows rows = {0};
-    bool taken = mark && (final || mark != written_mark) && rows_take(&rows);
-    written_mark = mark;
-    pthread_mutex_unlock(&collector_lock);
-    if (taken) {
+    if (mark && mark != written_marks[final] && rows_take(&rows, patience)) {
         pthread_mutex_lock(&file_lock);
-        file_write(&rows, final);
+        written_marks[final] = file_write(&rows, final) ? mark : 0;
         pthread_mutex_unlock(&file_lock);
-        send_progress(&rows);
+        size_t complete = 0;
+        for (size_t i = 0; i < rows.count; i++)
+            complete += roof_row_complete(&rows.at[i]->csv);
+        roof_status_send(ROOF_EVENT_PROGRESS, "%zu %zu", complete, rows.count);
+        if (final && !settings.options.quiet && !roof_status_wanted())
+            summary_print(&rows);
     }
-    if (taken && final && !settings.options.quiet && !roof_status_wanted())
-        summary_print(&rows);
     rows_free(&rows);
 }
 
-static void for_each_counting(void (*action)(struct counting *), double patience)
+/* A process is most likely to be ended by a signal while it is young. */
+static void write_if_due(void)
 {
-    if (!collector_lock_within(patience))
+    static double written_at, spent;
+    double now = clock_seconds(), start = clock_thread_seconds();
+    if (spent > WRITING_SECONDS + WRITING_SHARE * now ||
+        (now > YOUNG_PROCESS_SECONDS && now < written_at + WRITE_SECONDS))
         return;
-    for (struct device *device = devices; device; device = device->next)
-        action(device->counting);
-    pthread_mutex_unlock(&collector_lock);
+    written_at = now;
+    write_rows(false);
+    spent += clock_thread_seconds() - start;
 }
 
-static void *run(void *unused)
+static bool flush(bool forced, double patience)
+{
+    if (!gate_enter_within(patience))
+        return true;
+    bool flushed = activity_flush(forced);
+    gate_leave();
+    return flushed;
+}
+
+static bool collect(double patience)
+{
+    if (!timing_collect(patience))
+        return false;
+    contexts_forget_ended();
+    LOCKED;
+    unseen_collect();
+    return true;
+}
+
+static bool conclude_counting(void)
+{
+    if (!gate_close(EXIT_PATIENCE_SECONDS))
+        return false;
+    measure_release_all();
+    for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
+        LOCKED;
+        counters_conclude(&gpu->counters);
+    }
+    gate_open();
+    return true;
+}
+
+static void conclude(void)
+{
+    if (!conclude_counting())
+        log_message(
+            "the program ended inside a call to the driver, so the CSV may lack its last moments");
+    collect(EXIT_PATIENCE_SECONDS);
+    losses_note_ending();
+    failure_take();
+    bool flushed = flush(true, TICK_SECONDS);
+    struct roof_refusal refusal = planner_refusal_of_failure();
+    collect(EXIT_PATIENCE_SECONDS);
+    if (!flushed && !timing_records())
+        refusal_report(refusal);
+    sample_clocks(true);
+    losses_report();
+    if (!settings.options.quiet)
+        autotuning_warn();
+    write_rows(true);
+    log_detail("finished");
+}
+
+static void tick(struct subscription *subscription)
+{
+    watchdog_check();
+    flush(false, TICK_SECONDS);
+    if (!collect(TICK_SECONDS))
+        return;
+    measure_tend();
+    if (refusal_exit_status())
+        subscription->on_refusal();
+    if (period_is_over())
+        subscription_close(subscription);
+    sample_clocks(false);
+    write_if_due();
+}
+
+static void *run(void *subscription)
 {
     inside_collector = true;
-    double written_at = 0;
     for (;;) {
         struct timespec deadline = clock_deadline(TICK_SECONDS);
-        if (sem_timedwait(&stop, &deadline) == 0)
-            return unused;
-        watchdog_check();
-        activity_flush(false);
-        if (!timing_collect(TICK_SECONDS))
-            continue;
-        for_each_counting(counting_tend, TICK_SECONDS);
-        if (refusal_exit_status())
-            on_refusal();
-        sample_clocks(false);
-        if (clock_seconds() >= written_at + WRITE_SECONDS) {
-            written_at = clock_seconds();
-            write_rows(false);
+        if (sem_timedwait(&wake, &deadline) != 0) {
+            tick(subscription);
+        } else if (stopping) {
+            return NULL;
+        } else {
+            conclude();
+            roof_status_send(ROOF_EVENT_FINISHED, "%s", "");
+            sem_post(&concluded);
         }
     }
 }
 
-void monitor_start(void (*abandon)(void))
+void monitor_start(struct subscription *subscription)
 {
-    on_refusal = abandon;
-    sem_init(&stop, 0, 0);
-    running = thread_start(&thread, "roof", run, NULL);
+    sem_init(&wake, 0, 0);
+    sem_init(&concluded, 0, 0);
+    running = thread_start(&thread, "roof", run, subscription);
 }
 
 void monitor_write_first(void)
@@ -148,29 +206,21 @@ void monitor_write_first(void)
 
 void monitor_finish(void)
 {
-    sem_post(&stop);
+    stopping = true;
+    sem_post(&wake);
     struct timespec deadline = clock_deadline(EXIT_PATIENCE_SECONDS);
     if (running && !pthread_equal(thread, pthread_self()) &&
         pthread_timedjoin_np(thread, NULL, &deadline) != 0)
         log_detail("the monitor has not stopped");
-    if (!collector_lock_within(EXIT_PATIENCE_SECONDS)) {
-        log_message("the program ended during a counted launch, so the CSV lacks its last moments");
+    conclude();
+}
+
+void monitor_ask_to_conclude(void)
+{
+    if (!running || stopping)
         return;
-    }
-    pthread_mutex_unlock(&collector_lock);
-    for_each_counting(counting_finish, EXIT_PATIENCE_SECONDS);
-    timing_collect(EXIT_PATIENCE_SECONDS);
-    losses_note_ending();
-    failure_take();
-    bool flushed = activity_flush(true);
-    struct roof_refusal refusal = planner_refusal_of_failure();
-    timing_collect(EXIT_PATIENCE_SECONDS);
-    if (!flushed && !timing_records())
-        refusal_report(refusal);
-    sample_clocks(true);
-    losses_report();
-    if (!settings.options.quiet)
-        autotuning_warn();
-    write_rows(true);
-    log_detail("finished");
+    sem_post(&wake);
+    struct timespec deadline = clock_deadline(EXIT_PATIENCE_SECONDS);
+    while (sem_timedwait(&concluded, &deadline) != 0 && errno == EINTR)
+        continue;
 }

@@ -2,13 +2,18 @@
 #ifndef ROOF_COLLECTOR_MONITOR_H
 #define ROOF_COLLECTOR_MONITOR_H
 
-/* It calls `abandon` if required counters are refused. */
-void monitor_start(void (*abandon)(void));
+#include "collector/attach/subscription.h"
+
+/* It closes the subscription when ROOF_DURATION is over. */
+void monitor_start(struct subscription *subscription);
 
 /* On the first launch, so that there is a valid file however soon the program dies. */
 void monitor_write_first(void);
 
 /* Stops the thread, and writes the final CSV and the summary. */
 void monitor_finish(void);
+
+/* Has the thread write them, and waits for that for a bounded time. Safe in a signal handler. */
+void monitor_ask_to_conclude(void);
 
 #endif

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-#include "collector/attach/callbacks.h"
+#include "collector/attach/lifecycle.h"
 #include "collector/base/log.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -34,7 +34,7 @@ static void *function_of_caller(const void *caller, const char *name)
 
 static int noted(int result)
 {
-    if (result == OTHER_SUBSCRIBER && callbacks_active())
+    if (result == OTHER_SUBSCRIBER && lifecycle_is_subscribed())
         log_once("the program starts another profiler, such as torch.profiler, and CUPTI serves "
                  "one at a time. "
                  "It gets no GPU events while roof runs: turn it off, or run without roof.");

@@ -7,6 +7,8 @@
 void clock_start(void);
 /* Seconds since then. */
 double clock_seconds(void);
+/* The processor time that this thread has used. */
+double clock_thread_seconds(void);
 /* For less than a second. */
 void clock_sleep(double seconds);
 /* A deadline for the timed waits of pthreads. */

@@ -6,6 +6,8 @@
 
 #include "collector/base/settings.h"
 
+#define DRIVER_NAME(name, ...) #name,
+
 struct driver_functions driver;
 struct cupti_functions cupti;
 struct libraries libraries;
@@ -26,34 +28,7 @@ const char *library_bind(void *library, const char *const *names, void *table)
 
 const char *libraries_load_driver(void)
 {
-    static const char *const names[] = {
-        "cuDriverGetVersion",
-        "cuDeviceGetName",
-        "cuDeviceGetUuid_v2",
-        "cuDeviceGetAttribute",
-        "cuCtxPushCurrent_v2",
-        "cuCtxPopCurrent_v2",
-        "cuCtxSynchronize",
-        "cuStreamIsCapturing",
-        "cuEventCreate",
-        "cuEventRecord",
-        "cuEventQuery",
-        "cuStreamQuery",
-        "cuPointerGetAttributes",
-        "cuKernelGetFunction",
-        "cuFuncGetAttribute",
-        "cuGraphGetNodes",
-        "cuGraphGetRootNodes",
-        "cuGraphNodeGetDependentNodes",
-        "cuGraphNodeGetType",
-        "cuGraphKernelNodeGetParams_v2",
-        "cuGraphChildGraphNodeGetGraph",
-        "cuFuncGetName",
-        "cuFuncGetParamInfo",
-        NULL,
-    };
-    _Static_assert(sizeof names == sizeof driver + sizeof(void *), "a name for each function");
-
+    static const char *const names[] = {DRIVER_FUNCTIONS(DRIVER_NAME) NULL};
     void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return dlerror();
@@ -67,13 +42,13 @@ const char *libraries_load_driver(void)
     return NULL;
 }
 
-/* CUPTI asks for this library by its bare name, and must get the one of its own release. */
-static void *load_nvperf(const char *cupti_path)
+/* CUPTI asks for its companions by their bare names, and must get those of its own release. */
+static void *load_beside(const char *cupti_path, const char *name)
 {
     const char *slash = strrchr(cupti_path, '/');
     char path[PATH_MAX + 32];
-    snprintf(path, sizeof path, "%.*slibnvperf_host.so", slash ? (int)(slash + 1 - cupti_path) : 0,
-             cupti_path);
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - cupti_path) : 0, cupti_path,
+             name);
     return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
 }
 
@@ -91,7 +66,9 @@ const char *libraries_load_cupti(void)
         return problem;
     }
     if (settings.options.mode != ROOF_MODE_TIME)
-        libraries.nvperf = load_nvperf(libraries.found.path);
+        libraries.nvperf = load_beside(libraries.found.path, "libnvperf_host.so");
+    if (settings.options.mode == ROOF_MODE_AUTO)
+        libraries.checkpoint = load_beside(libraries.found.path, "libcheckpoint.so");
     return NULL;
 }
 

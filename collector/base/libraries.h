@@ -23,36 +23,76 @@
 /* Fills a table in the order of `names`, which ends in NULL. Returns the first one missing. */
 const char *library_bind(void *library, const char *const *names, void *table);
 
-/* Functions that some toolkit or driver from 12.0 on lacks or renames are declared here. */
+/* These came after CUDA 12.0, whose headers must do. */
+enum {
+    ATTRIBUTE_PREFERRED_CLUSTER = 11,
+    ATTRIBUTE_UPDATED_FROM_DEVICE = 13,
+    ATTRIBUTE_CARVEOUT = 14,
+    RESOURCE_SMS = 1,
+};
+
+struct sm_resource {
+    uint32_t before[24], sm_count, after[39];
+};
+
+#undef cuEventElapsedTime
+#undef cuGraphNodeGetDependencies
+
+/* Some toolkits rename or lack these, so their parameters are spelt out. The newest come last. */
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuDriverGetVersion, int *)                                                                   \
+    X(cuDeviceGetName, char *, int, CUdevice)                                                      \
+    X(cuDeviceGetUuid_v2, CUuuid *, CUdevice)                                                      \
+    X(cuDeviceGetAttribute, int *, CUdevice_attribute, CUdevice)                                   \
+    X(cuCtxPushCurrent_v2, CUcontext)                                                              \
+    X(cuCtxPopCurrent_v2, CUcontext *)                                                             \
+    X(cuCtxSynchronize, void)                                                                      \
+    X(cuStreamIsCapturing, CUstream, CUstreamCaptureStatus *)                                      \
+    X(cuStreamQuery, CUstream)                                                                     \
+    X(cuEventCreate, CUevent *, unsigned)                                                          \
+    X(cuEventDestroy_v2, CUevent)                                                                  \
+    X(cuEventRecord, CUevent, CUstream)                                                            \
+    X(cuEventQuery, CUevent)                                                                       \
+    X(cuEventElapsedTime, float *, CUevent, CUevent)                                               \
+    X(cuMemGetInfo_v2, size_t *, size_t *)                                                         \
+    X(cuPointerGetAttributes, unsigned, CUpointer_attribute *, void **, CUdeviceptr)               \
+    X(cuMemcpy3DAsync_v2, const CUDA_MEMCPY3D *, CUstream)                                         \
+    X(cuMemsetD8Async, CUdeviceptr, unsigned char, size_t, CUstream)                               \
+    X(cuMemsetD16Async, CUdeviceptr, unsigned short, size_t, CUstream)                             \
+    X(cuMemsetD32Async, CUdeviceptr, unsigned, size_t, CUstream)                                   \
+    X(cuLaunchKernelEx, const CUlaunchConfig *, CUfunction, void **, void **)                      \
+    X(cuKernelGetFunction, CUfunction *, CUkernel)                                                 \
+    X(cuFuncGetAttribute, int *, CUfunction_attribute, CUfunction)                                 \
+    X(cuGraphCreate, CUgraph *, unsigned)                                                          \
+    X(cuGraphDestroy, CUgraph)                                                                     \
+    X(cuGraphInstantiateWithFlags, CUgraphExec *, CUgraph, unsigned long long)                     \
+    X(cuGraphLaunch, CUgraphExec, CUstream)                                                        \
+    X(cuGraphGetNodes, CUgraph, CUgraphNode *, size_t *)                                           \
+    X(cuGraphNodeGetDependencies, CUgraphNode, CUgraphNode *, size_t *)                            \
+    X(cuGraphNodeGetType, CUgraphNode, CUgraphNodeType *)                                          \
+    X(cuGraphKernelNodeGetParams_v2, CUgraphNode, CUDA_KERNEL_NODE_PARAMS *)                       \
+    X(cuGraphKernelNodeGetAttribute, CUgraphNode, CUlaunchAttributeID, CUlaunchAttributeValue *)   \
+    X(cuGraphMemcpyNodeGetParams, CUgraphNode, CUDA_MEMCPY3D *)                                    \
+    X(cuGraphMemsetNodeGetParams, CUgraphNode, CUDA_MEMSET_NODE_PARAMS *)                          \
+    X(cuGraphChildGraphNodeGetGraph, CUgraphNode, CUgraph *)                                       \
+    /* NULL before driver 545. */                                                                  \
+    X(cuFuncGetName, const char **, CUfunction)                                                    \
+    X(cuGraphNodeGetDependencies_v2, CUgraphNode, CUgraphNode *, uint64_t *, size_t *)             \
+    /* NULL before driver 550. */                                                                  \
+    X(cuFuncGetParamInfo, CUfunction, size_t, size_t *, size_t *)                                  \
+    X(cuStreamGetGreenCtx, CUstream, void **)                                                      \
+    X(cuGreenCtxGetDevResource, void *, struct sm_resource *, int)
+
+#define DRIVER_POINTER(name, ...) CUresult (*(name))(__VA_ARGS__);
+
 extern struct driver_functions {
-    CUresult (*cuDriverGetVersion)(int *);
-    CUresult (*cuDeviceGetName)(char *, int, CUdevice);
-    CUresult (*cuDeviceGetUuid_v2)(CUuuid *, CUdevice);
-    CUresult (*cuDeviceGetAttribute)(int *, CUdevice_attribute, CUdevice);
-    CUresult (*cuCtxPushCurrent_v2)(CUcontext);
-    CUresult (*cuCtxPopCurrent_v2)(CUcontext *);
-    CUresult (*cuCtxSynchronize)(void);
-    CUresult (*cuStreamIsCapturing)(CUstream, CUstreamCaptureStatus *);
-    CUresult (*cuEventCreate)(CUevent *, unsigned);
-    CUresult (*cuEventRecord)(CUevent, CUstream);
-    CUresult (*cuEventQuery)(CUevent);
-    CUresult (*cuStreamQuery)(CUstream);
-    CUresult (*cuPointerGetAttributes)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
-    CUresult (*cuKernelGetFunction)(CUfunction *, CUkernel);
-    CUresult (*cuFuncGetAttribute)(int *, CUfunction_attribute, CUfunction);
-    CUresult (*cuGraphGetNodes)(CUgraph, CUgraphNode *, size_t *);
-    CUresult (*cuGraphGetRootNodes)(CUgraph, CUgraphNode *, size_t *);
-    CUresult (*cuGraphNodeGetDependentNodes)(CUgraphNode, CUgraphNode *, size_t *);
-    CUresult (*cuGraphNodeGetType)(CUgraphNode, CUgraphNodeType *);
-    CUresult (*cuGraphKernelNodeGetParams_v2)(CUgraphNode, CUDA_KERNEL_NODE_PARAMS *);
-    CUresult (*cuGraphChildGraphNodeGetGraph)(CUgraphNode, CUgraph *);
-    /* NULL before driver 545 and 550. */
-    CUresult (*cuFuncGetName)(const char **, CUfunction);
-    CUresult (*cuFuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *);
+    DRIVER_FUNCTIONS(DRIVER_POINTER)
 } driver;
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
     X(cuptiSubscribe)                                                                              \
+    X(cuptiUnsubscribe)                                                                            \
+    X(cuptiGetCallbackName)                                                                        \
     X(cuptiEnableCallback)                                                                         \
     X(cuptiGetDeviceId)                                                                            \
     X(cuptiGetTimestamp)                                                                           \
@@ -73,7 +113,7 @@ extern struct cupti_functions {
 } cupti;
 
 extern struct libraries {
-    void *cupti, *nvperf; /* nvperf is NULL if CUPTI came without it */
+    void *cupti, *nvperf, *checkpoint; /* the last two are NULL if CUPTI came without them */
     struct roof_cupti_found found;
     int driver_version;
 } libraries;

@@ -16,7 +16,8 @@ void *map_get(const struct map *map, uint64_t key);
 bool map_put(struct map *map, uint64_t key, void *value);
 /* Returns what was there. */
 void *map_remove(struct map *map, uint64_t key);
-void map_clear(struct map *map);
+/* Hands each value to `release`, unless that is NULL. */
+void map_clear(struct map *map, void (*release)(void *value));
 
 /* A key for several values is made by folding them into a hash. At 64 bits, collisions are not
  * provided for. */

@@ -1,16 +1,68 @@
 #include "collector/base/thread.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 
 #include "collector/base/clock.h"
 
-#define YIELD_NAPS 20
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static _Thread_local bool inside_gate;
+static _Thread_local unsigned closings;
 
-pthread_mutex_t collector_lock = PTHREAD_MUTEX_INITIALIZER;
-pthread_mutex_t profiler_lock = PTHREAD_MUTEX_INITIALIZER;
 _Thread_local bool inside_collector;
-static atomic_uint waiters;
+
+bool collector_lock(double seconds)
+{
+    if (seconds < 0)
+        return pthread_mutex_lock(&lock) == 0;
+    struct timespec deadline = clock_deadline(seconds);
+    return pthread_mutex_timedlock(&lock, &deadline) == 0;
+}
+
+void collector_unlock(const bool *locked)
+{
+    if (*locked)
+        pthread_mutex_unlock(&lock);
+}
+
+void gate_enter(void)
+{
+    inside_gate = pthread_rwlock_rdlock(&gate) == 0;
+}
+
+bool gate_enter_within(double seconds)
+{
+    struct timespec deadline = clock_deadline(seconds);
+    return inside_gate = pthread_rwlock_timedrdlock(&gate, &deadline) == 0;
+}
+
+void gate_leave(void)
+{
+    inside_gate = false;
+    pthread_rwlock_unlock(&gate);
+}
+
+bool gate_close(double seconds)
+{
+    if (closings++)
+        return true;
+    if (inside_gate)
+        pthread_rwlock_unlock(&gate);
+    struct timespec deadline = clock_deadline(seconds);
+    closings = pthread_rwlock_timedwrlock(&gate, &deadline) == 0;
+    if (!closings && inside_gate)
+        gate_enter();
+    return closings;
+}
+
+void gate_open(void)
+{
+    if (--closings)
+        return;
+    pthread_rwlock_unlock(&gate);
+    if (inside_gate)
+        gate_enter();
+}
 
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
 {
@@ -22,20 +74,4 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
     if (started)
         pthread_setname_np(*thread, name);
     return started;
-}
-
-bool collector_lock_within(double seconds)
-{
-    struct timespec deadline = clock_deadline(seconds);
-    waiters++;
-    bool locked = pthread_mutex_timedlock(&collector_lock, &deadline) == 0;
-    waiters--;
-    return locked;
-}
-
-void collector_unlock_and_yield(void)
-{
-    pthread_mutex_unlock(&collector_lock);
-    for (int i = 0; i < YIELD_NAPS && waiters; i++)
-        clock_sleep(50e-6);
 }

@@ -1,32 +1,37 @@
-/* The collector's lock and its threads. */
+/* The collector's lock, its gate and its threads. */
 #ifndef ROOF_COLLECTOR_THREAD_H
 #define ROOF_COLLECTOR_THREAD_H
 
-#include <pthread.h>
 #include <stdbool.h>
 
-/*
- * Guards the devices with all their groups and counters. A counted launch holds it from its entry
- * to its exit, which keeps other threads' launches out of the count.
- */
-extern pthread_mutex_t collector_lock;
+#include <pthread.h>
+
+/* Guards all that is known about the GPUs. It is held to the end of the block that says LOCKED. */
+#define LOCKED __attribute__((cleanup(collector_unlock))) const bool locked = collector_lock(-1)
+/* The same, but it waits no longer than this. `locked` tells whether it has the lock. */
+#define LOCKED_WITHIN(seconds)                                                                     \
+    __attribute__((cleanup(collector_unlock))) const bool locked = collector_lock(seconds)
+
+bool collector_lock(double seconds);
+void collector_unlock(const bool *locked);
 
 /*
- * Held while CUPTI's profiler is called or counts a launch. Flushing activity records at such a
- * time deadlocks inside CUPTI. It is taken after the collector's lock.
+ * Every call that submits work passes the gate, and so does a flush of records, which deadlocks
+ * with CUPTI's profiler. A thread that calls the profiler or counts a launch closes the gate, so
+ * that it is alone. No thread waits for the gate while it has the lock.
  */
-extern pthread_mutex_t profiler_lock;
+void gate_enter(void);
+void gate_leave(void);
+/* For a thread that is outside: whether it got in within that time. */
+bool gate_enter_within(double seconds);
+/* Whether the others left within that time. A thread that was inside still is after gate_open(). */
+bool gate_close(double seconds);
+void gate_open(void);
 
 /* True while the collector itself calls the driver: those calls are not the program's. */
 extern _Thread_local bool inside_collector;
 
 /* Starts a thread that takes none of the program's signals. */
 bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
-
-/* Takes the collector's lock unless that would last longer than this. */
-bool collector_lock_within(double seconds);
-
-/* After holding it for long: lets such a thread have it, before this one takes it again. */
-void collector_unlock_and_yield(void);
 
 #endif

@@ -27,13 +27,15 @@ struct cubin {
     struct bytes file, section_names, symbols, symbol_names;
     Elf64_Ehdr header;
     int capability;
-    unsigned helper_traits; /* of the functions that its kernels may call */
+    /* Of the functions that its kernels may call. */
+    unsigned helper_traits;
+    uint64_t helper_hash;
+    bool *launching; /* for each section; NULL if the cubin launches nothing */
 };
 
 struct entry {
     struct kernel_code code;
     uint64_t fingerprint;
-    struct entry *replaced; /* its parameters may still be in use */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -81,17 +83,74 @@ static Elf64_Sym symbol_at(const struct cubin *cubin, size_t index)
     return symbol;
 }
 
+static const char *symbol_name(const struct cubin *cubin, size_t index)
+{
+    return text_at(cubin->symbol_names, symbol_at(cubin, index).st_name);
+}
+
+static bool names_a_launch(const void *text, size_t size)
+{
+    return memmem(text, size, "LaunchDevice", strlen("LaunchDevice")) ||
+           memmem(text, size, "GraphLaunch", strlen("GraphLaunch"));
+}
+
 /* A failed assertion ends the kernel for good, so that one call is no obstacle to a replay. */
-static bool calls_out(const struct cubin *cubin, struct bytes externs)
+static void read_calls(const struct cubin *cubin, struct bytes externs, struct kernel_code *code)
 {
     for (size_t at = 0; at < externs.size; at += sizeof(uint32_t)) {
         uint32_t index;
         read_at(externs, at, &index, sizeof index);
-        if (strcmp(text_at(cubin->symbol_names, symbol_at(cubin, index).st_name), "__assertfail") !=
-            0)
+        const char *name = symbol_name(cubin, index);
+        code->traits |= strcmp(name, "__assertfail") != 0 ? TRAIT_CALLS_OUT : 0;
+        code->launches |= names_a_launch(name, strlen(name));
+    }
+}
+
+static bool calls_a_launcher(const struct cubin *cubin, Elf64_Shdr relocations)
+{
+    size_t step = relocations.sh_type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
+    struct bytes table = contents(cubin, relocations);
+    for (size_t at = 0; at < table.size; at += step) {
+        Elf64_Rel relocation;
+        read_at(table, at, &relocation, sizeof relocation);
+        const char *name = symbol_name(cubin, ELF64_R_SYM(relocation.r_info));
+        size_t section = symbol_at(cubin, ELF64_R_SYM(relocation.r_info)).st_shndx;
+        if (names_a_launch(name, strlen(name)) ||
+            (section < cubin->header.e_shnum && cubin->launching[section]))
             return true;
     }
     return false;
+}
+
+/* In linked code a launch is a call like any other, and may come from a function that is called. */
+static void find_launchers(struct cubin *cubin)
+{
+    size_t count = cubin->header.e_shnum;
+    if (cubin->symbol_names.size &&
+        names_a_launch(cubin->symbol_names.data, cubin->symbol_names.size))
+        cubin->launching = calloc(count + 1, sizeof *cubin->launching);
+    for (bool grew = cubin->launching; grew;) {
+        grew = false;
+        for (size_t i = 0; i < count; i++) {
+            Elf64_Shdr section = section_at(cubin, i);
+            if ((section.sh_type == SHT_RELA || section.sh_type == SHT_REL) &&
+                section.sh_info < count && !cubin->launching[section.sh_info] &&
+                calls_a_launcher(cubin, section))
+                grew = cubin->launching[section.sh_info] = true;
+        }
+    }
+}
+
+/* Two hashes side by side take half the time of one. */
+static uint64_t hash_code(uint64_t hash, struct bytes text)
+{
+    uint64_t halves[2], other = text.size;
+    for (size_t at = 0; at + sizeof halves <= text.size; at += sizeof halves) {
+        memcpy(halves, text.data + at, sizeof halves);
+        hash = hash_add(hash, halves[0]);
+        other = hash_add(other, halves[1]);
+    }
+    return hash_add(hash, other);
 }
 
 static void read_attributes(const struct cubin *cubin, struct bytes info, struct kernel_code *code,
@@ -102,8 +161,8 @@ static void read_attributes(const struct cubin *cubin, struct bytes info, struct
         size_t size = head[0] == FORMAT_WITH_PAYLOAD ? (size_t)(head[2] | head[3] << 8) : 0;
         struct bytes payload = slice(info, at + 4, size);
         at += 4 + size;
-        if (head[1] == ATTRIBUTE_EXTERNS && calls_out(cubin, payload))
-            code->traits |= TRAIT_CALLS_OUT;
+        if (head[1] == ATTRIBUTE_EXTERNS)
+            read_calls(cubin, payload, code);
         if (head[1] != ATTRIBUTE_PARAMETER && head[1] != ATTRIBUTE_LARGE_PARAMETER)
             continue;
         struct {
@@ -122,20 +181,33 @@ static void read_attributes(const struct cubin *cubin, struct bytes info, struct
     }
 }
 
+/* The traits that raise a roof hold only if they hold for both. */
+static unsigned traits_of_either(unsigned one, unsigned other)
+{
+    return (one | other) & ~((one ^ other) & (TRAIT_TENSOR_SPARSE | TRAIT_TENSOR_FAST_SUMS));
+}
+
 static void remember(const char *symbol, struct kernel_code code, uint64_t fingerprint)
 {
     uint64_t key = hash_text(0, symbol);
     struct entry *known = map_get(&entries, key);
-    if ((known && known->fingerprint == fingerprint) || entries.count >= KNOWN_KERNELS_LIMIT)
-        return;
     size_t parameter_bytes = code.parameter_count * sizeof *code.parameters;
-    struct entry *entry = malloc(sizeof *entry + parameter_bytes);
+    if (known) {
+        struct kernel_code *all = &known->code;
+        if (all->parameters && (all->parameter_count != code.parameter_count ||
+                                memcmp(all->parameters, code.parameters, parameter_bytes) != 0))
+            *all = (struct kernel_code){all->traits, all->versions, all->launches, NULL, 0};
+        all->versions += all->versions > 1 || !all->parameters || known->fingerprint != fingerprint;
+        all->traits = traits_of_either(all->traits, code.traits);
+        all->launches |= code.launches;
+        return;
+    }
+    struct entry *entry =
+        entries.count < KNOWN_KERNELS_LIMIT ? malloc(sizeof *entry + parameter_bytes) : NULL;
     if (!entry)
         return;
     code.parameters = memcpy(entry + 1, code.parameters, parameter_bytes);
-    code.traits |= known ? known->code.traits : 0;
-    code.versions = known ? known->code.versions + 1 : 1;
-    *entry = (struct entry){code, fingerprint, known};
+    *entry = (struct entry){code, fingerprint};
     if (!map_put(&entries, key, entry))
         free(entry);
 }
@@ -148,23 +220,20 @@ static void read_kernel(const struct cubin *cubin, const char *symbol, Elf64_Shd
     struct parameter parameters[MAX_PARAMETERS];
     struct kernel_code code = {
         .traits = cubin->helper_traits | traits_of_sass(text.data, text.size, cubin->capability),
+        .versions = 1,
+        .launches = cubin->launching && info.sh_info < cubin->header.e_shnum &&
+                    cubin->launching[info.sh_info],
         .parameters = parameters,
     };
     read_attributes(cubin, contents(cubin, info), &code, parameters);
-
-    uint64_t fingerprint = hash_add(code.traits, text.size);
-    for (size_t at = 0; at < text.size; at += text.size / 1024 * 16 + 16) {
-        uint64_t word;
-        read_at(text, at, &word, sizeof word);
-        fingerprint = hash_add(fingerprint, word);
-    }
+    uint64_t fingerprint = hash_code(cubin->helper_hash + code.traits, text);
     pthread_mutex_lock(&lock);
     remember(symbol, code, fingerprint);
     pthread_mutex_unlock(&lock);
 }
 
 /* Functions that were not inlined sit inside their caller's section, unless compiled separately. */
-static unsigned traits_of_helpers(const struct cubin *cubin)
+static void read_helpers(struct cubin *cubin)
 {
     unsigned traits = 0;
     for (size_t i = 0; i < cubin->symbols.size / sizeof(Elf64_Sym); i++) {
@@ -174,8 +243,9 @@ static unsigned traits_of_helpers(const struct cubin *cubin)
             continue;
         struct bytes text = contents(cubin, section_at(cubin, symbol.st_shndx));
         traits |= traits_of_sass(text.data, text.size, cubin->capability);
+        cubin->helper_hash = hash_code(cubin->helper_hash, text);
     }
-    return traits | (traits & TRAIT_TENSOR ? TRAIT_TENSOR_MIXED : 0);
+    cubin->helper_traits = traits | (traits & TRAIT_TENSOR ? TRAIT_TENSOR_MIXED : 0);
 }
 
 void cubin_read(const void *image, size_t size)
@@ -196,7 +266,8 @@ void cubin_read(const void *image, size_t size)
             cubin.symbol_names = contents(&cubin, section_at(&cubin, section.sh_link));
         }
     }
-    cubin.helper_traits = traits_of_helpers(&cubin);
+    read_helpers(&cubin);
+    find_launchers(&cubin);
 
     static const char prefix[] = ".nv.info.";
     for (size_t i = 0; i < header->e_shnum; i++) {
@@ -205,6 +276,7 @@ void cubin_read(const void *image, size_t size)
         if (strncmp(name, prefix, sizeof prefix - 1) == 0)
             read_kernel(&cubin, name + sizeof prefix - 1, section);
     }
+    free(cubin.launching);
 }
 
 struct kernel_code cubin_find(const char *symbol)

@@ -14,8 +14,9 @@ struct parameter {
 
 struct kernel_code {
     unsigned traits;   /* of all loaded kernels of this name together */
-    unsigned versions; /* how many different ones were loaded; 0 if none */
-    /* Of the latest. They live as long as the process. */
+    unsigned versions; /* 0 if none was loaded, 1 while all are the same, and then one more each */
+    bool launches;     /* it can launch kernels or graphs from the device */
+    /* NULL unless all have the same. They live as long as the process. */
     const struct parameter *parameters;
     size_t parameter_count;
 };

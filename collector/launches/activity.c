@@ -11,11 +11,11 @@
 
 #include "collector/base/clock.h"
 #include "collector/base/log.h"
-#include "collector/base/thread.h"
 
 enum {
     SMALLEST_BUFFER = 2048,
     LARGEST_BUFFER = 1 << 19,
+    RECORDS_AT_ONCE = 256, /* under the lock, which launches wait for */
 };
 
 #define FILLING_SECONDS 0.1
@@ -23,6 +23,7 @@ enum {
 struct buffer {
     struct buffer *next;
     size_t used;
+    CUpti_Activity *last_read;
     _Alignas(8) uint8_t records[];
 };
 
@@ -30,10 +31,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *oldest, **end_of_queue = &oldest;
 static atomic_size_t dropped;
 
-static struct traced {
+static struct {
     enum tracing kernels;
-    bool copies;
-} current, suspended;
+    bool copies, ever_on;
+} current;
 
 static size_t next_size(void)
 {
@@ -71,6 +72,7 @@ static void CUPTIAPI receive(CUcontext context, uint32_t stream, uint8_t *record
     struct buffer *buffer = (struct buffer *)(records - offsetof(struct buffer, records));
     buffer->next = NULL;
     buffer->used = used;
+    buffer->last_read = NULL;
     pthread_mutex_lock(&lock);
     *end_of_queue = buffer;
     end_of_queue = &buffer->next;
@@ -82,11 +84,11 @@ static void CUPTIAPI receive(CUcontext context, uint32_t stream, uint8_t *record
  * replay. A period of its own replaces that, so with one that never ends, all flushing is the
  * collector's.
  */
-bool activity_start(void)
+bool activity_start(bool on)
 {
     return CALL(cupti, cuptiActivityRegisterCallbacks, provide, receive) &&
            CALL(cupti, cuptiActivityFlushPeriod, INT32_MAX) &&
-           activity_trace_kernels(TRACING_CONCURRENT) && activity_trace_copies(true);
+           (!on || activity_trace_kernels(TRACING_CONCURRENT));
 }
 
 bool activity_trace_kernels(enum tracing wanted)
@@ -100,11 +102,13 @@ bool activity_trace_kernels(enum tracing wanted)
     if (current.kernels && !CALL(cupti, cuptiActivityDisable, kinds[current.kernels]))
         return false;
     if (wanted && !CALL(cupti, cuptiActivityEnable, kinds[wanted])) {
-        if (current.kernels)
-            cupti.cuptiActivityEnable(kinds[current.kernels]);
+        if (current.ever_on)
+            log_once("CUPTI would not go on with its records, so later launches have no times");
+        current.kernels = TRACING_OFF;
         return false;
     }
     current.kernels = wanted;
+    current.ever_on = true;
     return true;
 }
 
@@ -117,47 +121,36 @@ bool activity_trace_copies(bool on)
     return current.copies == on;
 }
 
-void activity_suspend(void)
+void activity_rest(void)
 {
-    suspended = current;
     activity_trace_kernels(TRACING_OFF);
     activity_trace_copies(false);
     failure_take();
 }
 
-void activity_resume(void)
-{
-    if (!activity_trace_kernels(suspended.kernels))
-        log_once("CUPTI would not go on with its records, so later launches have no times");
-    activity_trace_copies(suspended.copies);
-}
-
 bool activity_flush(bool forced)
 {
-    struct timespec deadline = clock_deadline(forced ? 1 : FILLING_SECONDS);
-    if (pthread_mutex_timedlock(&profiler_lock, &deadline) != 0)
-        return true;
-    bool flushed =
-        CALL(cupti, cuptiActivityFlushAll, forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-    pthread_mutex_unlock(&profiler_lock);
-    return flushed;
+    return CALL(cupti, cuptiActivityFlushAll, forced ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
 }
 
-bool activity_read_buffer(void (*take)(const CUpti_Activity *record))
+bool activity_read(void (*take)(const CUpti_Activity *record))
 {
+    static struct buffer *buffer;
     pthread_mutex_lock(&lock);
-    struct buffer *buffer = oldest;
-    if (buffer && !(oldest = buffer->next))
+    if (!buffer && (buffer = oldest) && !(oldest = buffer->next))
         end_of_queue = &oldest;
     pthread_mutex_unlock(&lock);
-    if (!buffer)
-        return false;
-    CUpti_Activity *record = NULL;
-    while (buffer->used && cupti.cuptiActivityGetNextRecord(buffer->records, buffer->used,
-                                                            &record) == CUPTI_SUCCESS)
-        take(record);
-    free(buffer);
-    return true;
+    for (int i = 0; buffer && i < RECORDS_AT_ONCE; i++) {
+        if (!buffer->used ||
+            cupti.cuptiActivityGetNextRecord(buffer->records, buffer->used, &buffer->last_read) !=
+                CUPTI_SUCCESS) {
+            free(buffer);
+            buffer = NULL;
+            return true;
+        }
+        take(buffer->last_read);
+    }
+    return buffer != NULL;
 }
 
 size_t activity_dropped(void)

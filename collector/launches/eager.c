@@ -1,119 +1,148 @@
 #include "collector/launches/eager.h"
 
-#include <string.h>
-
 #include "collector/base/thread.h"
-#include "collector/launches/activity.h"
+#include "collector/launches/period.h"
 #include "collector/launches/sampling.h"
-#include "collector/launches/stretch.h"
 #include "collector/launches/timing.h"
-#include "collector/program/calls.h"
-#include "collector/program/functions.h"
+#include "collector/launches/unseen.h"
+#include "collector/profile/grouping.h"
+#include "collector/profile/profile.h"
+#include "collector/program/captures.h"
 #include "collector/program/reach.h"
 #include "collector/program/waiting.h"
-#include "collector/sources/counted_launch.h"
-#include "collector/sources/refusal.h"
 
-static _Thread_local struct call {
-    struct device *device; /* NULL if the launch is not followed */
-    struct queue queue;
-    struct function *function;
-    struct cell *cell;
-    enum counted counted;
-    bool watched;
-} call;
+static _Thread_local struct flight current;
 
-static struct cell *find_cell(const struct launch *launch, struct range *range)
+struct group *group_of_launch(struct gpu *gpu, struct kernel *kernel, const struct launch *launch)
 {
     struct arguments arguments;
-    launch_arguments(launch, call.function, &arguments);
-    struct grouping *grouping = &call.device->grouping;
-    struct group *group = grouping_find(grouping, call.function, &launch->geometry, &arguments);
-    return group ? grouping_cell(grouping, group, range, ranges_overflow()) : NULL;
+    struct geometry geometry = launch_geometry(launch);
+    launch_arguments(launch, &kernel->code, &arguments);
+    return grouping_find(&gpu->profile, kernel, &geometry, &arguments);
 }
 
-static void record(const struct launch *launch, uint32_t correlation, struct position position)
+/* Under the lock. Returns whether the launch is collected. */
+static bool place(struct flight *flight, struct position position)
 {
-    struct device *device = call.device;
-    if (device->launches++ == 0)
-        device_mark_now(device);
-    call.cell =
-        position.selected && call.function->selected ? find_cell(launch, position.range) : NULL;
-    if (!call.cell) {
-        if (sampling_times(device, NULL, launch))
-            timing_expect_unselected(correlation);
-        return;
+    struct gpu *gpu = flight->gpu;
+    struct kernel *kernel = flight->kernel;
+    bool collected = period_includes_now();
+    struct group *group = collected && position.selected && kernel->selected
+                              ? group_of_launch(gpu, kernel, &flight->launch)
+                              : NULL;
+    if (group) {
+        flight->cell = grouping_cell(&gpu->profile, group, position.range, ranges_overflow());
+        profile_note_return(&gpu->profile, group);
     }
-    call.cell->launches++;
-    counting_prepare(device);
-    call.counted = counted_launch_begin(device->counting, launch, call.cell->group);
-    if (call.counted == COUNTED_SLOWLY)
-        activity_suspend();
-    else if (call.counted == COUNTED_AT_SPEED)
-        timing_expect_counted(correlation, call.cell);
-    else if (sampling_times(device, call.cell, launch))
-        timing_expect(correlation, call.cell);
+    if (collected)
+        gpu_note_launch(gpu);
+    waiting_note_submission(launch_queue(&flight->launch));
+    /* Searching the arguments at each launch of a library's kernel would cost too much. */
+    if (measure_goes_on() && (kernel->waiting == WAITS_UNPROVEN || (group && group->launches == 1)))
+        reach_judge_waiting(&gpu->device, &flight->launch, kernel);
+    return collected;
 }
 
-/* A launch without a valid context is the program's own error. */
-static void report_unknown_device(void)
+/* Under the lock. A counted launch's record is asked for at its end, when it has a sample. */
+static void time_launch(struct flight *flight)
 {
-    struct roof_refusal refusal = planner_refusal_of_failure();
-    if (refusal.call && strcmp(refusal.call, "cuptiGetDeviceId") == 0 &&
-        refusal.cupti_result != CUPTI_ERROR_INVALID_CONTEXT)
-        refusal_report(refusal);
+    struct cell *cell = flight->cell;
+    struct kernel *kernel = flight->kernel;
+    bool is_free = flight->treatment <= RUNS_ON_TRIAL;
+    bool needed = flight->treatment || flight->is_node || kernel->code.launches;
+    bool timed = flight->treatment != RUNS_SLOWED &&
+                 sampling_times(flight->gpu, cell, &flight->launch, needed);
+    if (cell)
+        profile_add_launch(cell,
+                           !is_free ? TIMING_SPOILT
+                           : timed  ? TIMING_ASKED
+                                    : TIMING_SKIPPED,
+                           flight->is_node);
+    if (cell && kernel->code.launches)
+        flight->bracket =
+            unseen_begin(flight->gpu, launch_queue(&flight->launch), kernel, cell->range);
+    if (timed && is_free)
+        timing_expect(flight->correlation,
+                      (struct expectation){.cell = cell,
+                                           .unseen = unseen_cell(flight->bracket),
+                                           .kernel = flight->is_node ? kernel : NULL});
+}
+
+/* Under the lock. Returns whether that was all, as it is for most launches. */
+static bool begin_freely(struct flight *flight)
+{
+    flight->watched = kernel_may_wait(flight->kernel) && measure_goes_on();
+    if (flight->cell && measure_is_wanted(flight->gpu, &flight->launch, flight->cell))
+        return false;
+    time_launch(flight);
+    return true;
+}
+
+static void begin_measured(struct flight *flight)
+{
+    flight->measurement =
+        (struct measurement){&flight->gpu->counters, &flight->launch, .cell = flight->cell};
+    flight->treatment = measure_begin(flight->gpu, &flight->measurement);
+    LOCKED;
+    time_launch(flight);
+}
+
+void flight_begin(struct flight *flight)
+{
+    {
+        LOCKED;
+        if (begin_freely(flight))
+            return;
+    }
+    begin_measured(flight);
+}
+
+void flight_end(struct flight *flight, bool launched)
+{
+    struct sample *sample = flight->treatment ? measure_end(flight->gpu, &flight->measurement,
+                                                            flight->treatment, launched)
+                                              : NULL;
+    if (sample || flight->bracket || flight->watched || !launched) {
+        LOCKED;
+        if (sample && flight->treatment == RUNS_COUNTED)
+            timing_expect(flight->correlation,
+                          (struct expectation){.sample = sample, .kernel = flight->kernel});
+        unseen_end(flight->bracket, launched);
+        if (launched && flight->watched)
+            waiting_watch(launch_queue(&flight->launch), flight->kernel);
+        if (!launched && flight->cell)
+            profile_take_back_launch(flight->cell);
+    }
+    if (flight->treatment)
+        gate_open();
 }
 
 void eager_enter(const struct launch *launch, uint32_t correlation)
 {
-    call = (struct call){.queue = launch->queue};
+    struct flight *flight = &current;
+    struct context *context = context_find(launch->context);
+    /* Under capture too, so that a graph's nodes find their kernels with any driver. */
+    struct kernel *kernel = context ? kernel_of_launch(context->gpu->device.ordinal, launch) : NULL;
+    if (!kernel || captures_include(launch_queue(launch)))
+        return;
+    *flight = (struct flight){context->gpu, *launch, kernel, .correlation = correlation};
     struct position position = ranges_position();
-    bool collected = stretch_includes_now();
-    pthread_mutex_lock(&collector_lock);
-    struct device *device = device_of_context(launch->queue.context);
-    if (!device)
-        report_unknown_device();
-    /* Under capture too, so that the graph's nodes find their kernels' names with any driver. */
-    call.function = device ? functions_find(device, launch) : NULL;
-    if (call.function && !captures_include(launch->queue)) {
-        call.device = device;
-        waiting_note_submission(launch->queue);
-        if (call.function->waiting == WAITS_UNPROVEN && counting_anywhere())
-            reach_judge_waiting(device, launch, call.function);
-        if (collected)
-            record(launch, correlation, position);
-        else
-            sampling_note_other_work();
-        call.watched = call.function->waiting != WAITS_NEVER && counting_anywhere();
-        if (call.counted)
+    {
+        LOCKED;
+        if (!place(flight, position)) {
+            flight->watched = kernel_may_wait(kernel) && measure_goes_on();
+            sampling_rest();
             return;
-        calls_enter();
+        }
+        if (begin_freely(flight))
+            return;
     }
-    pthread_mutex_unlock(&collector_lock);
+    begin_measured(flight);
 }
 
 void eager_exit(bool launched)
 {
-    if (!call.device)
-        return;
-    bool locked = call.counted || call.watched || !launched;
-    if (locked && !call.counted)
-        pthread_mutex_lock(&collector_lock);
-    if (call.counted)
-        counted_launch_end(call.device->counting, call.cell->group, launched);
-    else
-        calls_leave();
-    if (call.counted == COUNTED_SLOWLY) {
-        activity_resume();
-        timing_catch_up();
-    }
-    if (launched && call.watched)
-        waiting_watch(call.queue, call.function);
-    if (!launched && call.cell)
-        call.cell->launches--;
-    if (call.counted)
-        collector_unlock_and_yield();
-    else if (locked)
-        pthread_mutex_unlock(&collector_lock);
-    call.device = NULL;
+    if (current.gpu)
+        flight_end(&current, launched);
+    current.gpu = NULL;
 }

@@ -3,72 +3,49 @@
 #include "collector/base/clock.h"
 #include "collector/base/settings.h"
 #include "collector/launches/activity.h"
-#include "collector/profile/matching.h"
-#include "collector/program/calls.h"
+#include "collector/profile/profile.h"
+#include "collector/thresholds.h"
 
-enum {
-    LAUNCHES_BEFORE_SAMPLING = 8192,
-    BURST = 512,
-    PAUSE = 8192,
-    /* Turning the records on and off costs as much as timing this many launches. */
-    SHORTEST_BURST = 64,
-    PACE_CHECK = 256,
-    TIMINGS_OF_CELL = 4,
-    /* A cell that the bursts keep missing is timed once in this many launches. */
-    LONGEST_GAP = 4 * PAUSE / BURST,
-    /* From here on, the cost for each block outweighs the 1.2 microseconds of a serial record. */
-    MANY_BLOCKS = 32768,
-};
+#define PACE_CHECK 256
+/* A cell that the bursts keep missing is timed once in this many launches. */
+#define LONGEST_GAP (4 * UNTIMED_PAUSE / TIMED_BURST)
 
-/* With launches further apart than this, timing them all costs under 1 %. */
-#define SLOW_PACE_SECONDS 250e-6
-#define HEAVY_SHARE 0.02
-
-static enum tracing tracing = TRACING_CONCURRENT;
-static bool stopped;
+static bool pausing, times_everything, serial_is_ruled_out;
 static uint64_t launches, last_copy, change_at = LAUNCHES_BEFORE_SAMPLING;
-
-static bool change_to(enum tracing wanted)
-{
-    if (tracing != wanted && (calls_drain() || tracing == TRACING_SERIAL) &&
-        activity_trace_kernels(wanted))
-        tracing = wanted;
-    return tracing == wanted;
-}
 
 static void time_next(uint64_t count)
 {
-    bool was_off = tracing == TRACING_OFF;
-    if (change_to(TRACING_CONCURRENT) && (was_off || change_at < launches + count))
+    if (pausing || change_at < launches + count)
         change_at = launches + count;
+    pausing = false;
 }
 
 /* Serial records change nothing while all kernels are in one stream, and none of them waits. */
 static bool suits_serial_records(const struct cell *cell, const struct launch *launch)
 {
-    static struct queue only_queue;
-    if (launches == 0)
-        only_queue = launch->queue;
-    else if (tracing != TRACING_SERIAL)
-        return false;
-    return !stopped && cell && cell->group->function->waiting == WAITS_NEVER &&
-           geometry_blocks(&launch->geometry) >= MANY_BLOCKS &&
-           launch->queue.stream != CU_STREAM_PER_THREAD &&
-           launch->queue.stream == only_queue.stream && launch->queue.context == only_queue.context;
+    static struct queue only;
+    struct queue queue = launch_queue(launch);
+    only = launches ? only : queue;
+    serial_is_ruled_out = serial_is_ruled_out || !cell || kernel_may_wait(kernel_of(cell->group)) ||
+                          geometry_blocks(&cell->group->geometry) < MANY_BLOCKS ||
+                          queue.stream == CU_STREAM_PER_THREAD || queue.stream != only.stream ||
+                          queue.context != only.context;
+    return !serial_is_ruled_out;
 }
 
-static bool needs_timing(const struct device *device, const struct cell *cell)
+static bool needs_timing(const struct profile *profile, const struct cell *cell)
 {
     const struct group *group = cell->group;
+    const struct sample *latest = group->history.followed;
     /* Where new groups keep coming for the same work, one duration each shows that it still is. */
-    uint64_t least = matching_is_plausible(group->function) ? 1 : TIMINGS_OF_CELL;
-    return cell->timings_asked < least ||
+    return cell->timings_asked < (group->family->coarsened ? 1 : TIMINGS_OF_CELL) ||
            cell->timings_skipped > LONGEST_GAP * cell->timings_asked ||
-           (group->durations.sum_ns > HEAVY_SHARE * device->grouping.timed_ns &&
-            durations_spread(&group->durations));
+           (latest && !latest->later_count) ||
+           (history_jumps(&group->history) &&
+            group->durations.sum_ns > HEAVY_SHARE * profile->all_ns);
 }
 
-static void check_pace(struct device *device)
+static void check_pace(struct gpu *gpu)
 {
     static double last_check;
     static bool was_slow;
@@ -76,45 +53,51 @@ static void check_pace(struct device *device)
     bool slow = now - last_check > PACE_CHECK * SLOW_PACE_SECONDS;
     /* Once is only a wait between two steps. */
     if (slow && was_slow)
-        time_next(BURST);
+        time_next(TIMED_BURST);
     was_slow = slow;
     last_check = now;
-    if (tracing == TRACING_OFF)
-        device_mark_now(device);
+    if (pausing)
+        gpu_mark_now(gpu);
 }
 
-/* While any kind of record is on, CUPTI follows every call of the program. */
-static void begin_pause(void)
-{
-    change_at = launches + PAUSE / 2 + hash_add(0, launches) % PAUSE;
-    if (launches - last_copy > PAUSE)
-        activity_trace_copies(false);
-}
-
-static void follow_schedule(struct device *device, const struct cell *cell)
+static void follow_schedule(struct gpu *gpu, const struct cell *cell, bool needed)
 {
     if (launches % PACE_CHECK == 0)
-        check_pace(device);
-    if (tracing == TRACING_OFF && launches >= change_at)
-        time_next(BURST);
-    else if (tracing == TRACING_SERIAL || (cell && needs_timing(device, cell)))
+        check_pace(gpu);
+    if (pausing && launches >= change_at) {
+        time_next(TIMED_BURST);
+    } else if (needed || (cell && needs_timing(&gpu->profile, cell))) {
         time_next(SHORTEST_BURST);
-    else if (launches >= change_at && !captures_any() && change_to(TRACING_OFF))
-        begin_pause();
+    } else if (launches >= change_at) {
+        pausing = true;
+        change_at = launches + UNTIMED_PAUSE / 2 + hash_add(0, launches) % UNTIMED_PAUSE;
+        /* While any kind of record is on, CUPTI follows every call of the program. */
+        if (launches - last_copy > UNTIMED_PAUSE)
+            activity_trace_copies(false);
+    }
 }
 
-bool sampling_times(struct device *device, struct cell *cell, const struct launch *launch)
+bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
+                    bool needed)
 {
-    if (suits_serial_records(cell, launch))
-        change_to(TRACING_SERIAL);
-    else if (stopped || settings.options.time_all || settings.options.mode == ROOF_MODE_TIME)
-        change_to(TRACING_CONCURRENT);
+    bool serial = suits_serial_records(cell, launch);
+    if (serial || times_everything || settings.options.time_all ||
+        settings.options.mode == ROOF_MODE_TIME)
+        pausing = false;
     else
-        follow_schedule(device, cell);
+        follow_schedule(gpu, cell, needed);
     launches++;
-    if (cell)
-        ++*(tracing == TRACING_OFF ? &cell->timings_skipped : &cell->timings_asked);
-    return tracing != TRACING_OFF;
+    return activity_trace_kernels(serial    ? TRACING_SERIAL
+                                  : pausing ? TRACING_OFF
+                                            : TRACING_CONCURRENT) &&
+           !pausing;
+}
+
+void sampling_time_everything(void)
+{
+    times_everything = serial_is_ruled_out = true;
+    sampling_note_copy();
+    activity_trace_kernels(TRACING_CONCURRENT);
 }
 
 void sampling_note_copy(void)
@@ -123,15 +106,13 @@ void sampling_note_copy(void)
     activity_trace_copies(true);
 }
 
-void sampling_stop(void)
+void sampling_note_wait(void)
 {
-    stopped = true;
-    sampling_note_copy();
-    change_to(TRACING_CONCURRENT);
+    serial_is_ruled_out = true;
 }
 
-void sampling_note_other_work(void)
+void sampling_rest(void)
 {
-    if (tracing == TRACING_SERIAL)
-        change_to(TRACING_CONCURRENT);
+    serial_is_ruled_out = true;
+    activity_rest();
 }

@@ -5,18 +5,21 @@
 #ifndef ROOF_COLLECTOR_SAMPLING_H
 #define ROOF_COLLECTOR_SAMPLING_H
 
-#include "collector/program/device.h"
-#include "collector/program/launch.h"
+#include "collector/launches/gpus.h"
 
 /* Whether the launch that is about to happen gets an activity record. `cell` may be NULL. */
-bool sampling_times(struct device *device, struct cell *cell, const struct launch *launch);
-/* For a launch outside the stretch that is collected, and for a stream that waits. */
-void sampling_note_other_work(void);
+bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
+                    bool needed);
+
+/* Before a graph's launch, whose kernels are known by their records. It lasts for the whole run. */
+void sampling_time_everything(void);
 
 /* Before each copy, since all of those are timed. */
 void sampling_note_copy(void);
+/* A stream waits for something. */
+void sampling_note_wait(void);
 
-/* From here on every launch is timed. */
-void sampling_stop(void);
+/* Before work outside the period that is collected. */
+void sampling_rest(void);
 
 #endif

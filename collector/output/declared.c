@@ -29,11 +29,11 @@ static void give_share(const struct region *region, struct row *row)
     csv->useful_bytes =
         region->declared.bytes * share_of(region, csv, csv->bytes[ROOF_DRAM], region->bytes);
     row->flags |= region->rows > 1 ? flag_bit(FLAG_APPORTIONED) : 0;
-    if (row->source != SOURCE_TIMED || !roof_known(csv->useful_flops))
+    if (row->origin != ORIGIN_TIMED || !roof_known(csv->useful_flops))
         return;
     /* A declaration names no precision, so the roof is that of the units which the code uses. */
-    const struct kernel_code *code = &row->function->code;
-    row->source = SOURCE_DECLARED;
+    const struct kernel_code *code = &row->kernel->code;
+    row->origin = ORIGIN_DECLARED;
     csv->flops = csv->useful_flops;
     csv->bytes[ROOF_DRAM] = csv->useful_bytes;
     csv->peak_gflops_per_s =
@@ -68,7 +68,7 @@ bool declared_share_out(struct rows *rows)
         if (of_row[i])
             give_share(of_row[i], rows->at[i]);
     }
-    map_clear(&by_range);
+    map_clear(&by_range, NULL);
     free(of_row);
     free(regions);
     return shared;

@@ -2,8 +2,7 @@
 #ifndef ROOF_COLLECTOR_FLAGS_H
 #define ROOF_COLLECTOR_FLAGS_H
 
-#include "collector/output/estimate.h"
-#include "collector/program/device.h"
+#include "collector/launches/gpus.h"
 #include "roofline/model/row.h"
 
 enum flag {
@@ -20,6 +19,8 @@ enum flag {
     FLAG_MIXED,
     FLAG_SCALED,
     FLAG_APPORTIONED,
+    FLAG_GUESSED_ROOF,
+    FLAG_UNSEEN,
     /* Why counts are missing. */
     FLAG_WAITS,
     FLAG_HOST_MEMORY,
@@ -30,19 +31,25 @@ enum flag {
     FLAG_REFUSED,
     FLAG_UNCOUNTABLE,
     FLAG_NO_COUNTER,
+    FLAG_NO_MEMORY,
+    FLAG_CHANGED,
     FLAGS
 };
 
-#define MAX_FLAGS_TEXT 224
+#define MAX_FLAGS_TEXT 256
 
 static inline unsigned flag_bit(enum flag flag)
 {
     return 1U << flag;
 }
 
-/* Sets of flags: those that follow from how a group was measured, and from a finished row. */
-unsigned flags_of_group(const struct device *device, const struct estimate *estimate);
-unsigned flags_of_row(const struct device *device, const struct roof_row *row);
+static inline unsigned flag_if(bool condition, enum flag flag)
+{
+    return condition ? flag_bit(flag) : 0;
+}
+
+/* The set of those that follow from a finished row. */
+unsigned flags_of_row(const struct gpu *gpu, const struct roof_row *row);
 
 void flags_write(unsigned flags, char text[MAX_FLAGS_TEXT]);
 

@@ -2,212 +2,261 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "collector/base/job.h"
+#include "collector/base/thread.h"
+#include "collector/code/traits.h"
 #include "collector/output/declared.h"
 #include "collector/program/ranges.h"
-#include "collector/sources/counting.h"
+#include "collector/thresholds.h"
 
-static const char *const source_names[] = {"counted", "replayed", "matched", "declared", "timed"};
+static const char *const origin_names[] = {"counted", "replayed", "matched", "declared", "timed"};
 
-/* The cells that make up one row. */
-struct sum {
-    struct sum *next;
-    const struct estimate *first;
-    struct range *range;
-    double launches, timed_launches, total_ns;
-    struct durations durations;
-    double values[QUANTITIES];
-    enum source source;
-    unsigned flags;
-};
-
-static void add_cell(struct sum *sum, const struct estimate *estimate, const struct cell *cell)
+static bool near(double one, double other, double tolerance, double noise)
 {
-    const struct durations *own =
-        cell->durations.count ? &cell->durations : &cell->group->durations;
-    double launches = (double)cell->launches;
-    sum->launches += launches;
-    sum->timed_launches += (double)cell->durations.count;
-    sum->total_ns +=
-        launches * (own->count ? own->sum_ns / (double)own->count : estimate->duration_ns);
-    durations_add_sample_of(&sum->durations, &cell->durations);
-    for (int quantity = 0; quantity < QUANTITIES; quantity++)
-        sum->values[quantity] += launches * estimate->values[quantity];
-    sum->source = estimate->source > sum->source ? estimate->source : sum->source;
-    sum->flags |= cell->timings_skipped ? flag_bit(FLAG_SAMPLED) : 0;
+    return isnan(one) ? isnan(other) : fabs(one - other) <= tolerance * fmax(one, other) + noise;
+}
+
+static double dram_bytes(const struct part *part)
+{
+    return part->values[QUANTITY_DRAM_READ] + part->values[QUANTITY_DRAM_WRITE];
+}
+
+/* For two parts with one range and geometry, whose arguments may differ in what does not matter. */
+static bool are_one_row(const struct part *one, const struct part *other, size_t group_count)
+{
+    if (one->complete != other->complete)
+        return false;
+    if (one->group == other->group)
+        return !(one->mean_ns > 0 && other->mean_ns > 0) ||
+               durations_within(one->mean_ns, other->mean_ns, SPLIT_RATIO);
+    bool same =
+        (one->origin == ORIGIN_MATCHED) == (other->origin == ORIGIN_MATCHED) &&
+        !((one->flags ^ other->flags) & flag_bit(FLAG_SCALED)) &&
+        (one->complete || group_count > 2 * MANY_GROUPS) &&
+        near(one->median_ns, other->median_ns, 3 * JITTER_SHARE, 2 * JITTER_NS) &&
+        near(one->values[QUANTITY_BRANCHES], other->values[QUANTITY_BRANCHES], SAME_BYTES_TOLERANCE,
+             0) &&
+        near(dram_bytes(one), dram_bytes(other), SAME_BYTES_TOLERANCE, TRAFFIC_NOISE_BYTES / 16);
+    for (int kind = 0; same && kind < ROOF_WORK_KINDS; kind++)
+        same = near(one->values[kind], other->values[kind], SAME_WORK_TOLERANCE, 0);
+    return same;
+}
+
+static int compare_places(const struct part *one, const struct part *other)
+{
+    if (one->range != other->range)
+        return (uintptr_t)one->range < (uintptr_t)other->range ? -1 : 1;
+    return memcmp(&one->group->geometry, &other->group->geometry, sizeof(struct geometry));
+}
+
+static int by_place_and_time(const void *left, const void *right)
+{
+    const struct part *one = *(struct part *const *)left, *other = *(struct part *const *)right;
+    int order = compare_places(one, other);
+    double ours = fmax(one->median_ns, 0), theirs = fmax(other->median_ns, 0);
+    return order ? order : (ours > theirs) - (ours < theirs);
+}
+
+static double combine(struct part *const *parts, size_t count, int quantity)
+{
+    enum combination combination = quantity_combination(quantity);
+    double first = parts[0]->values[quantity], most = first, sum = 0, weights = 0;
+    for (size_t i = 0; i < count; i++) {
+        double weight =
+            parts[i]->launches * (combination == COMBINE_RATIO ? fmax(parts[i]->mean_ns, 1) : 1);
+        sum += weight * (parts[i]->values[quantity] - first);
+        weights += weight;
+        most = fmax(most, parts[i]->values[quantity]);
+    }
+    return combination == COMBINE_MAXIMUM && !isnan(sum) ? most : first + sum / weights;
+}
+
+static void fill_counts(struct row *row, struct part *const *parts, size_t count)
+{
+    struct roof_row *csv = &row->csv;
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
+        csv->work[kind] = combine(parts, count, kind);
+    csv->dram_read_bytes = round(combine(parts, count, QUANTITY_DRAM_READ));
+    csv->dram_write_bytes = round(combine(parts, count, QUANTITY_DRAM_WRITE));
+    csv->bytes[ROOF_L2] = combine(parts, count, QUANTITY_L2);
+    csv->bytes[ROOF_L1] = combine(parts, count, QUANTITY_L1);
+    for (int quantity = QUANTITY_EXTRA; quantity < quantity_count(); quantity++)
+        row->extras[quantity - QUANTITY_EXTRA] = combine(parts, count, quantity);
 }
 
 static void write_size(char *text, size_t room, const uint32_t *size)
 {
-    snprintf(text, room, "%ux%ux%u", size[0], size[1], size[2]);
+    if (size[0])
+        snprintf(text, room, "%ux%ux%u", size[0], size[1], size[2]);
 }
 
-static void fill_counts(struct row *row, const struct sum *sum)
+/* The parts are in the order of their durations. */
+static void fill_row(struct row *row, struct part *const *parts, size_t count)
 {
     struct roof_row *csv = &row->csv;
-    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-        csv->work[kind] = sum->values[kind] / sum->launches;
-    csv->dram_read_bytes = round(sum->values[QUANTITY_DRAM_READ] / sum->launches);
-    csv->dram_write_bytes = round(sum->values[QUANTITY_DRAM_WRITE] / sum->launches);
-    csv->bytes[ROOF_L2] = sum->values[QUANTITY_L2] / sum->launches;
-    csv->bytes[ROOF_L1] = sum->values[QUANTITY_L1] / sum->launches;
-    for (int i = 0; i < ROOF_MAX_EXTRA_METRICS; i++)
-        row->extras[i] = sum->values[QUANTITY_EXTRA + i] / sum->launches;
+    const struct geometry *geometry = &parts[0]->group->geometry;
+    bool mixed_grids = false;
+    csv->launches = csv->timed_launches = csv->total_time_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        csv->launches += parts[i]->launches;
+        csv->timed_launches += parts[i]->timed_launches;
+        row->origin = parts[i]->origin > row->origin ? parts[i]->origin : row->origin;
+        row->flags |= parts[i]->flags;
+        mixed_grids |= parts[i]->mixed_grids;
+    }
+    double below = 0, usual = parts[count - 1]->mean_ns;
+    for (size_t i = 0; i < count; i++) {
+        csv->total_time_ns +=
+            parts[i]->launches * (isnan(parts[i]->mean_ns) ? usual : parts[i]->mean_ns);
+        csv->time_ns =
+            2 * below < csv->launches || isnan(csv->time_ns) ? parts[i]->median_ns : csv->time_ns;
+        below += parts[i]->launches;
+    }
+    if (!mixed_grids)
+        write_size(row->grid, sizeof row->grid, geometry->grid);
+    write_size(row->block, sizeof row->block, geometry->block);
+    fill_counts(row, parts, count);
+    unsigned traits = row->kernel->code.traits;
+    csv->peak = roof_ceilings_of_kernel(
+        &row->gpu->device.ceilings,
+        (struct roof_kernel_facts){traits & TRAIT_TENSOR_SPARSE, traits & TRAIT_TENSOR_FAST_SUMS,
+                                   (double)geometry->sm_count / row->gpu->device.sm_count});
+    roof_row_derive(csv);
 }
 
-static bool add_row(struct rows *rows, const struct device *device, const struct sum *sum)
+static struct row *add_row(struct rows *rows)
 {
     if (rows->count == rows->capacity) {
         struct row **grown = realloc(rows->at, (2 * rows->capacity + 64) * sizeof(struct row *));
         if (!grown)
-            return false;
+            return NULL;
         rows->at = grown;
         rows->capacity = 2 * rows->capacity + 64;
     }
     struct row *row = rows->at[rows->count] = malloc(sizeof *row);
-    if (!row)
-        return false;
-    rows->count++;
-    const struct group *group = sum->first->group;
-    *row = (struct row){.csv = roof_row_empty(),
-                        .device = device,
-                        .function = group->function,
-                        .range = sum->range,
-                        .source = sum->source,
-                        .flags = sum->flags};
-    if (!group->mixed_grids)
-        write_size(row->grid, sizeof row->grid, group->geometry.grid);
-    write_size(row->block, sizeof row->block, group->geometry.block);
-    row->csv.launches = sum->launches;
-    row->csv.timed_launches = sum->timed_launches;
-    row->csv.time_ns =
-        sum->durations.count ? durations_median(&sum->durations) : sum->first->duration_ns;
-    row->csv.total_time_ns = sum->total_ns;
-    fill_counts(row, sum);
-    row->csv.peak = device->ceilings;
-    roof_row_derive(&row->csv);
-    return true;
+    rows->count += row != NULL;
+    return row;
 }
 
-/* Adds a group's cells to the sums of the first estimate with the same work, one for each range. */
-static bool add_group(const struct device *device, const struct estimate *estimate,
-                      const struct estimate *first, struct map *sums_by_key, struct sum **sums)
+static bool add_kernel(struct rows *rows, const struct gpu *gpu, const struct kernel *kernel,
+                       struct snapshot *snapshot)
 {
-    unsigned flags = flags_of_group(device, estimate);
-    for (const struct cell *cell = estimate->group->cells; cell; cell = cell->next) {
-        if (!cell->launches)
-            continue;
-        struct range *range = ranges_reported(cell->range);
-        uint64_t key = hash_add(hash_add(0, (uintptr_t)first), (uintptr_t)range);
-        struct sum *sum = map_get(sums_by_key, key);
-        if (!sum) {
-            sum = malloc(sizeof *sum);
-            if (!sum || !map_put(sums_by_key, key, sum)) {
-                free(sum);
-                return false;
+    size_t count = snapshot->count;
+    struct part **left = malloc((2 * count + 1) * sizeof(struct part *)), **same = left + count;
+    for (size_t i = 0; left && i < count; i++) {
+        left[i] = &snapshot->parts[i];
+        left[i]->range = ranges_reported(left[i]->range);
+    }
+    if (left)
+        qsort(left, count, sizeof(struct part *), by_place_and_time);
+    bool added = left != NULL;
+    for (size_t first = 0; added && first < count; first++) {
+        const struct part *part = left[first];
+        size_t found = 0;
+        for (size_t i = first; part && i < count && (!left[i] || !compare_places(part, left[i]));
+             i++) {
+            if (left[i] && (i == first || are_one_row(part, left[i], snapshot->group_count))) {
+                same[found++] = left[i];
+                left[i] = NULL;
             }
-            *sum = (struct sum){.next = *sums, .first = first, .range = range};
-            *sums = sum;
         }
-        sum->flags |= flags;
-        add_cell(sum, estimate, cell);
+        struct row *row = found ? add_row(rows) : NULL;
+        added = row || !found;
+        if (row) {
+            *row = (struct row){
+                .csv = roof_row_empty(), .gpu = gpu, .kernel = kernel, .range = part->range};
+            fill_row(row, same, found);
+        }
     }
-    return true;
-}
-
-static bool add_function(struct rows *rows, const struct device *device,
-                         const struct function *function)
-{
-    const struct plan *plan = device->counting ? device->counting->plan : NULL;
-    struct estimate *firsts = malloc(function->group_count * sizeof *firsts);
-    struct map sums_by_key = {0};
-    struct sum *sums = NULL;
-    size_t count = 0;
-    bool added = firsts != NULL;
-    for (const struct group *group = function->groups; added && group;
-         group = group->next_of_function) {
-        if (!group->cells)
-            continue;
-        struct estimate *estimate = &firsts[count], *first = firsts;
-        *estimate = estimate_of(plan, group);
-        while (first < estimate && !estimate_same_work(first, estimate))
-            first++;
-        count += first == estimate;
-        added = add_group(device, estimate, first, &sums_by_key, &sums);
-    }
-    for (struct sum *next; sums; sums = next) {
-        next = sums->next;
-        added = added && add_row(rows, device, sums);
-        free(sums);
-    }
-    map_clear(&sums_by_key);
-    free(firsts);
+    free(left);
     return added;
 }
 
-/* NVML's mean over the run, or for a short run the cycles that the longest counted kernel took. */
-static double sm_clock_mhz(const struct device *device)
+/* What each row says about the whole run on its GPU. */
+struct run {
+    const struct family *families;
+    struct timeline timeline;
+    double timed_ns, counting_ns, clock_mhz;
+    bool out_of_budget;
+};
+
+/* The clock is NVML's mean, or for a short run from the cycles of the longest counted kernel. */
+static bool take_run(struct run *run, const struct gpu *gpu, double patience)
 {
-    const struct plan *plan = device->counting ? device->counting->plan : NULL;
-    if (device->clock.count)
-        return device->clock.sum_mhz / device->clock.count;
-    double longest = 0, mhz = NAN;
-    for (const struct group *group = device->grouping.groups; plan && group; group = group->next) {
-        double duration = tally_value(plan, group, QUANTITY_DURATION);
-        if (duration > longest) {
-            longest = duration;
-            mhz = 1e3 * tally_value(plan, group, QUANTITY_CYCLES) / duration;
-        }
-    }
-    return mhz;
+    LOCKED_WITHIN(patience);
+    const struct readings *readings = &gpu->counters.window.readings;
+    if (locked)
+        *run = (struct run){gpu->profile.families,
+                            gpu->profile.timeline,
+                            gpu->profile.timed_ns,
+                            1e9 * gpu->spent,
+                            gpu->clock.count       ? gpu->clock.sum_mhz / gpu->clock.count
+                            : readings->longest_ns ? readings->clock_mhz
+                                                   : NAN,
+                            gpu->out_of_budget};
+    return locked;
 }
 
 /* Launches without a record are taken to overlap as much as those with one. */
-static double kernel_ns(const struct device *device, struct row *const *rows, size_t count)
+static void add_run(const struct run *run, struct row *const *rows, size_t count)
 {
-    const struct timeline *timeline = &device->timeline;
-    double untimed_ns = -device->grouping.timed_ns;
+    const struct timeline *timeline = &run->timeline;
+    double untimed_ns = -run->timed_ns;
     for (size_t i = 0; i < count; i++)
-        untimed_ns += roof_known(rows[i]->csv.total_time_ns) ? rows[i]->csv.total_time_ns : 0;
-    return timeline->busy_ns +
-           fmax(untimed_ns, 0) *
-               (timeline->summed_ns > 0 ? timeline->busy_ns / timeline->summed_ns : 1);
-}
-
-static void add_run(const struct device *device, struct row *const *rows, size_t count)
-{
-    const struct timeline *timeline = &device->timeline;
-    double clock = sm_clock_mhz(device), busy_ns = kernel_ns(device, rows, count);
+        untimed_ns += fmax(rows[i]->csv.total_time_ns, 0);
+    double busy_ns = timeline->busy_ns +
+                     fmax(untimed_ns, 0) *
+                         (timeline->summed_ns > 0 ? timeline->busy_ns / timeline->summed_ns : 1);
     for (size_t i = 0; i < count; i++) {
         struct roof_row *csv = &rows[i]->csv;
-        csv->sm_clock_mhz = clock;
-        csv->device = device->name;
-        csv->device_uuid = device->uuid;
-        csv->ceilings = device->ceilings_measured ? "measured" : "theoretical";
+        csv->sm_clock_mhz = run->clock_mhz;
         csv->run_wall_ns =
             timeline->began_ns ? (double)(timeline->ended_ns - timeline->began_ns) : NAN;
         csv->run_kernel_ns = busy_ns > 0 ? busy_ns : NAN;
         csv->run_copy_ns = timeline->copy_ns;
-        csv->run_counting_ns = device->counting ? 1e9 * device->counting->spent : 0;
+        csv->run_counting_ns = run->counting_ns;
     }
 }
 
-static void finish_row(struct row *row)
+static bool add_gpu(struct rows *rows, const struct gpu *gpu, double patience)
+{
+    struct run run;
+    struct snapshot snapshot = {0};
+    size_t first = rows->count;
+    if (!take_run(&run, gpu, patience))
+        return false;
+    bool added = true;
+    for (const struct family *family = run.families; added && family; family = family->next)
+        added = snapshot_take(&snapshot, gpu, family, patience) &&
+                add_kernel(rows, gpu, family->kernel, &snapshot);
+    free(snapshot.parts);
+    if (rows->count > first)
+        add_run(&run, rows->at + first, rows->count - first);
+    rows->out_of_budget |= run.out_of_budget;
+    return added;
+}
+
+static void finish_row(struct row *row, pid_t pid)
 {
     struct roof_row *csv = &row->csv;
+    const struct device *device = &row->gpu->device;
     csv->schema = ROOF_SCHEMA;
-    csv->kernel = row->function->name;
-    csv->symbol = row->function->symbol;
+    csv->kernel = row->kernel->name;
+    csv->symbol = row->flags & flag_bit(FLAG_UNSEEN) ? "" : row->kernel->symbol;
     csv->nvtx = ranges_path(row->range);
     csv->grid = row->grid;
     csv->block = row->block;
-    csv->source = source_names[row->source];
+    csv->source = origin_names[row->origin];
+    csv->device = device->name;
+    csv->device_uuid = device->uuid;
+    csv->ceilings = device->ceilings_measured ? "measured" : "theoretical";
     csv->host = job.host;
-    csv->pid = getpid();
+    csv->pid = pid;
     csv->rank = job.rank >= 0 ? (double)job.rank : NAN;
-    row->flags |= flags_of_row(row->device, csv);
+    row->flags |= flags_of_row(row->gpu, csv);
     flags_write(row->flags, row->flags_text);
     csv->flags = row->flags_text;
 }
@@ -219,23 +268,18 @@ static int by_time(const void *left, const void *right)
     return (one < other) - (one > other);
 }
 
-bool rows_take(struct rows *rows)
+bool rows_take(struct rows *rows, double patience)
 {
     *rows = (struct rows){0};
-    for (const struct device *device = devices; device; device = device->next) {
-        size_t first = rows->count;
-        for (const struct group *group = device->grouping.groups; group; group = group->next) {
-            if (group == group->function->groups && !add_function(rows, device, group->function))
-                return false;
-        }
-        if (rows->count > first)
-            add_run(device, rows->at + first, rows->count - first);
-        rows->out_of_budget |= device->counting && device->counting->out_of_budget;
+    for (const struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
+        if (!add_gpu(rows, gpu, patience))
+            return false;
     }
     if (!declared_share_out(rows))
         return false;
+    pid_t pid = getpid();
     for (size_t i = 0; i < rows->count; i++)
-        finish_row(rows->at[i]);
+        finish_row(rows->at[i], pid);
     if (rows->count)
         qsort(rows->at, rows->count, sizeof(struct row *), by_time);
     return true;

@@ -1,16 +1,16 @@
-/* A snapshot of everything measured so far, as the rows of the CSV. */
+/* Everything measured so far, as the rows of the CSV. */
 #ifndef ROOF_COLLECTOR_ROWS_H
 #define ROOF_COLLECTOR_ROWS_H
 
-#include "collector/output/flags.h"
+#include "collector/output/snapshot.h"
 
 struct row {
     struct roof_row csv;
     double extras[ROOF_MAX_EXTRA_METRICS];
-    const struct device *device;
-    const struct function *function;
+    const struct gpu *gpu;
+    const struct kernel *kernel;
     struct range *range;
-    enum source source;
+    enum origin origin;
     unsigned flags;
     char grid[36], block[36], flags_text[MAX_FLAGS_TEXT];
 };
@@ -22,8 +22,9 @@ struct rows {
     bool out_of_budget;
 };
 
-/* Under the collector's lock. The rows stay valid without it. False if memory runs out. */
-bool rows_take(struct rows *rows);
+/* Without the lock, which it takes for a moment at a time. False if that takes longer than
+ * `patience`, or if memory runs out. */
+bool rows_take(struct rows *rows, double patience);
 void rows_free(struct rows *rows);
 
 #endif

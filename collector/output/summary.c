@@ -24,13 +24,19 @@ static const struct {
      "they reach memory that a replay can't restore; more launches of them complete them"},
     {FLAG_SIDE_EFFECTS,
      "a replay would repeat their printf or malloc; more launches of them complete them"},
+    {FLAG_NO_MEMORY, "too little memory was free for a replay or for the counters; more launches, "
+                     "or more free memory, complete them"},
     {FLAG_BUSY, "another process or thread had the GPU; a longer run, or one process at a time, "
                 "completes them"},
     {FLAG_BUDGET, NULL},
+    {FLAG_CHANGED, "they took another time than the launches that were counted, and so may have "
+                   "done other work; a longer run completes them"},
+    {FLAG_UNSEEN, "their kernels are launched from the device, where roof can't see them"},
     {FLAG_RARE, "they ran too seldom; ROOF_MODE=replay or a longer run completes them"},
     {FLAG_UNCOUNTABLE, "CUPTI gave no counts for them; another ROOF_BACKEND or ROOF_CUPTI may"},
     {FLAG_NO_COUNTER, "this GPU lacks a counter"},
-    {FLAG_GRAPH, "they ran only in CUDA graphs; a few launches outside the graph complete them"},
+    {FLAG_GRAPH,
+     "their CUDA graph can't be run node by node; a few launches outside the graph complete them"},
 };
 
 static double time_of(const struct row *row)

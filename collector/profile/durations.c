@@ -1,52 +1,93 @@
 #include "collector/profile/durations.h"
 
 #include <math.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "collector/base/map.h"
+#include "collector/thresholds.h"
 
-#define SPREAD_RATIO 1.3
-#define SPREAD_NS 4000
+struct bucket {
+    uint64_t key : 16, count : 48;
+    double sum_ns;
+};
 
-static size_t sample_size(const struct durations *durations)
+/* The exponent and the first 6 bits of a float. */
+static unsigned key_of(float nanoseconds)
 {
-    return durations->count < DURATION_SAMPLE_SIZE ? durations->count : DURATION_SAMPLE_SIZE;
+    uint32_t bits;
+    memcpy(&bits, &nanoseconds, sizeof bits);
+    return bits >> 17;
 }
 
-void durations_add(struct durations *durations, double nanoseconds)
+bool durations_add(struct durations *durations, double nanoseconds, uint64_t count)
 {
-    uint64_t seen = durations->count++;
-    durations->sum_ns += nanoseconds;
-    uint64_t at = seen < DURATION_SAMPLE_SIZE ? seen : hash_add(1, seen) % (seen + 1);
-    if (at >= DURATION_SAMPLE_SIZE)
-        return;
-    float *sample = durations->sample, value = (float)nanoseconds;
-    for (; at > 0 && sample[at - 1] > value; at--)
-        sample[at] = sample[at - 1];
-    for (; at + 1 < sample_size(durations) && sample[at + 1] < value; at++)
-        sample[at] = sample[at + 1];
-    sample[at] = value;
+    unsigned key = key_of((float)nanoseconds);
+    size_t at = 0, used = durations->bucket_count;
+    for (size_t end = used; at < end;) {
+        size_t middle = (at + end) / 2;
+        *(durations->buckets[middle].key < key ? &at : &end) =
+            middle + (durations->buckets[middle].key < key);
+    }
+    bool is_new = at == used || durations->buckets[at].key != key;
+    if (is_new) {
+        struct bucket *grown = realloc(durations->buckets, (used + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        memmove(grown + at + 1, grown + at, (used - at) * sizeof *grown);
+        grown[at] = (struct bucket){.key = key};
+        durations->buckets = grown;
+        durations->bucket_count++;
+    }
+    durations->buckets[at].count += count;
+    durations->buckets[at].sum_ns += (double)count * nanoseconds;
+    durations->count += count;
+    durations->sum_ns += (double)count * nanoseconds;
+    return is_new;
 }
 
-void durations_add_sample_of(struct durations *durations, const struct durations *other)
+bool durations_within(double one, double other, double ratio)
 {
-    for (size_t i = 0; i < sample_size(other); i++)
-        durations_add(durations, other->sample[i]);
+    return one <= ratio * other + NOISE_NS && other <= ratio * one + NOISE_NS;
 }
 
-double durations_median(const struct durations *durations)
+struct band band_at(double nanoseconds)
 {
-    const float *sorted = durations->sample;
-    size_t count = sample_size(durations);
-    return count ? ((double)sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : NAN;
+    return (struct band){0, nanoseconds, nanoseconds, nanoseconds, nanoseconds, false};
 }
 
-bool durations_spread(const struct durations *durations)
+static double mean_of(const struct bucket *bucket)
 {
-    const float *sorted = durations->sample;
-    size_t count = sample_size(durations);
-    if (count < 4)
-        return false;
-    double low = sorted[count / 10], high = sorted[count - 2 - count / 16];
-    return high > SPREAD_RATIO * low && high - low > SPREAD_NS;
+    return bucket->sum_ns / (double)bucket->count;
+}
+
+/* The duration of the launch with this many shorter ones. */
+static double ranked(const struct bucket *bucket, uint64_t rank)
+{
+    for (; rank >= bucket->count; bucket++)
+        rank -= bucket->count;
+    return mean_of(bucket);
+}
+
+struct band durations_next_band(const struct durations *durations, size_t *next, bool split)
+{
+    if (*next >= durations->bucket_count)
+        return band_at(NAN);
+    const struct bucket *first = &durations->buckets[*next], *last = first;
+    uint64_t count = first->count;
+    double sum_ns = first->sum_ns;
+    while (++*next < durations->bucket_count &&
+           (!split || durations_within(mean_of(last), mean_of(last + 1), SPLIT_RATIO))) {
+        count += (++last)->count;
+        sum_ns += last->sum_ns;
+    }
+    return (struct band){
+        .count = (double)count,
+        .mean_ns = sum_ns / (double)count,
+        .median_ns = (ranked(first, (count - 1) / 2) + ranked(first, count / 2)) / 2,
+        .least_ns = mean_of(first),
+        .most_ns = mean_of(last),
+        .varies =
+            count >= 4 && !durations_within(ranked(first, count / 10),
+                                            ranked(first, count - 2 - count / 16), SAME_WORK_RATIO),
+    };
 }

@@ -1,107 +1,109 @@
-/* Kernels, the groups of their launches that do the same work, and each group's share of a range.
+/*
+ * What was learnt about one GPU's launches. A group is the launches of one kernel with the same
+ * geometry and arguments, and a cell is those of them in one NVTX range. Only the files in this
+ * folder write these structs, under the collector's lock. They live as long as the process.
  */
 #ifndef ROOF_COLLECTOR_GROUP_H
 #define ROOF_COLLECTOR_GROUP_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
-
-#include "collector/code/cubin.h"
+#include "collector/base/map.h"
 #include "collector/profile/durations.h"
+#include "collector/program/kernel.h"
 
-struct geometry {
-    uint32_t grid[3], block[3];
-    uint32_t shared_bytes;
+#define RECENT_LAUNCHES 8192
+
+/* How the durations of successive launches follow one another. */
+struct history {
+    double latest_ns; /* 0 before the first */
+    uint64_t timed, jumps;
+    struct sample *followed; /* the samples whose later launches are being added up */
 };
 
-static inline uint64_t geometry_blocks(const struct geometry *geometry)
-{
-    return (uint64_t)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
-}
-
-static inline bool geometry_equal(const struct geometry *one, const struct geometry *other)
-{
-    return memcmp(one, other, sizeof *one) == 0;
-}
-
-/* Whether a kernel can need a later launch, or the host, in order to end. */
-enum waiting {
-    WAITS_NEVER,
-    WAITS_UNPROVEN, /* it polls, and is watched until it is seen to end by itself */
-    WAITS_ON_OTHERS,
-};
-
-/* One kernel on one device. */
-struct function {
-    char *symbol, *name;
-    bool selected; /* by the name filters */
-    struct kernel_code code;
-    bool from_library; /* one whose kernels are known to keep to their arguments and to end */
-    enum waiting waiting;
-    unsigned ended_alone, ended_in_company;
-
-    /* Tensor passes that were taken on some launch of it, and those that showed work. */
-    uint64_t tensor_passes_tried, tensor_passes_used;
-
-    struct word_history *history; /* see grouping.c */
-    size_t history_count;
-    bool coarsened;
-    unsigned duplicates; /* groups that turned out to do exactly the work of an earlier one */
-    struct group *groups, *tallied_groups;
+/* All groups of one kernel. */
+struct family {
+    struct family *next;
+    struct kernel *kernel;
+    struct group *groups;
     size_t group_count;
-};
-
-/* Why a launch that was wanted was not counted. */
-enum obstacle {
-    OBSTACLE_NONE,
-    OBSTACLE_WAITS,
-    OBSTACLE_HOST_MEMORY,
-    OBSTACLE_SIDE_EFFECTS,
-    OBSTACLE_BUDGET,
-    OBSTACLE_BUSY,
-    OBSTACLE_UNCOUNTABLE,
+    struct sample *samples;
+    struct word_history *words; /* see grouping.c */
+    size_t word_count;
+    bool coarsened; /* some argument has taken so many values that groups hold similar ones */
 };
 
 struct group {
-    struct group *next, *next_of_function, *next_tallied;
-    struct function *function;
+    struct group *next, *next_in_family;
+    struct family *family;
     struct geometry geometry;
     uint64_t exact_key;
-    bool mixed;       /* its launches had similar arguments, not the same */
-    bool mixed_grids; /* and not one grid either */
-    bool in_graph, in_child_graph;
+    bool mixed, mixed_grids; /* its launches had similar arguments, not the same; or grids */
+    bool in_graph;
+    bool unseen; /* it stands for the time of kernels that have no records */
 
-    /* Launches outside graphs. The clock is the device's count of such launches. */
+    /* On the launch clock, which advances by one with each launch on the GPU. */
     uint64_t launches, last_seen, longest_gap;
-    bool returned; /* it came back after another group's launch */
 
     struct durations durations;
     uint64_t overlapped;
-    double counted_ns; /* of a launch under a hardware pass, for want of better */
-
-    struct tally *tally;
-    uint64_t settled_until; /* no pass is wanted before this many launches */
-    uint64_t borrowed_passes;
-    unsigned failed_windows;
-    enum obstacle obstacle;
-
+    struct history history;
+    struct history *siblings; /* of all the kernel's groups with this geometry */
+    struct sample *samples;
+    unsigned revision; /* changes with each new kind of duration and each sample */
     struct cell *cells, *latest_cell;
+
+    struct demand *demand; /* the policy's own */
 };
 
-/* Two groups of one kernel that differ only in their arguments. */
-static inline bool groups_are_siblings(const struct group *one, const struct group *other)
-{
-    return one != other && geometry_equal(&one->geometry, &other->geometry);
-}
-
-/* The launches of one group inside one NVTX range. */
 struct cell {
     struct cell *next;
     struct group *group;
     struct range *range;
-    uint64_t launches, timings_asked, timings_skipped;
-    struct durations durations;
+    uint64_t launches, timed, timings_asked, timings_skipped;
+    struct durations durations; /* in which timed launches stand for untimed ones too */
+    uint64_t unrepresented;     /* untimed launches that are not in it yet */
+    double seen_ns;             /* of an unseen group: the part of its time that has other rows */
 };
+
+/* What the GPU was busy with. Times are CUPTI's timestamps. */
+struct timeline {
+    uint64_t began_ns, ended_ns;
+    double busy_ns, summed_ns; /* of timed kernels: with overlaps taken once, and as they come */
+    double copy_ns;
+    /* The timed kernel that ends last. */
+    uint64_t last_start, last_end;
+    uint32_t last_stream;
+    struct group *last_group;
+};
+
+struct profile {
+    struct family *families;
+    struct group *groups;
+    size_t group_count;
+    double timed_ns, all_ns; /* of the timed launches, and of all that they stand for */
+    bool shares_gpu;         /* with another process, whose time slices lengthen kernels */
+    struct timeline timeline;
+
+    uint64_t now, last_new_kernel;
+    unsigned returned_groups; /* since the program's latest stage began */
+
+    bool (*is_address)(uint64_t word); /* asked about words of more than 32 bits */
+    bool (*is_in_heap)(uint64_t word); /* and this about the others */
+    struct map groups_by_key, cells_by_key, siblings_by_key;
+    /* Most launches repeat to the byte, and are found here with no search for addresses. */
+    struct recent_launch {
+        uint64_t key;
+        struct group *group;
+    } recent[RECENT_LAUNCHES];
+};
+
+static inline double geometry_blocks(const struct geometry *geometry)
+{
+    return (double)geometry->grid[0] * geometry->grid[1] * geometry->grid[2];
+}
+
+static inline struct kernel *kernel_of(const struct group *group)
+{
+    return group->family->kernel;
+}
 
 #endif

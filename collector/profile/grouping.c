@@ -1,5 +1,5 @@
 /*
- * A group's key is its function, geometry and arguments, with addresses masked. Some arguments
+ * A group's key is its kernel, geometry and arguments, with addresses masked. Some arguments
  * never repeat: random-number offsets, step counters, the length of a growing cache. So each 32-bit
  * word has a history. One that has taken many values keeps only its leading bits, which makes
  * groups of similar launches that do repeat. One that takes many values even so is noise, and is
@@ -52,30 +52,36 @@ static uint32_t reduced(uint32_t word, enum precision precision)
  * A program that is not position-independent, as many a Python is, has its heap among the 32-bit
  * numbers, and libraries leave stale pointers to it in their structs. Sizes that large are round.
  */
-static bool is_address(const struct grouping *grouping, const struct function *function,
-                       uint64_t word)
+static bool is_address(const struct profile *profile, const struct family *family, uint64_t word)
 {
     if (word >> 32)
-        return grouping->is_address(word);
-    return word >= SMALLEST_HEAP_ADDRESS && function->from_library && word % 4096 && word % 10000 &&
-           grouping->is_in_heap(word);
+        return profile->is_address(word);
+    return word >= SMALLEST_HEAP_ADDRESS && family->kernel->from_library && word % 4096 &&
+           word % 10000 && profile->is_in_heap(word);
 }
 
-static void mask_addresses(const struct grouping *grouping, const struct function *function,
+static void mask_addresses(const struct profile *profile, const struct family *family,
                            struct arguments *arguments)
 {
     for (size_t i = 0; i < arguments->count; i++) {
-        if (is_address(grouping, function, arguments->words[i]))
+        if (is_address(profile, family, arguments->words[i]))
             arguments->words[i] = ANY_ADDRESS;
     }
 }
 
-static uint64_t exact_key(const struct function *function, const struct geometry *geometry,
-                          const struct arguments *arguments)
+static uint64_t geometry_key(const struct family *family, const struct geometry *geometry)
 {
-    uint64_t key = hash_add((uintptr_t)function, geometry->shared_bytes);
+    uint64_t key = hash_add((uintptr_t)family + geometry->sm_count,
+                            (uint64_t)geometry->attributes << 32 | geometry->shared_bytes);
     for (int axis = 0; axis < 3; axis++)
         key = hash_add(key, (uint64_t)geometry->grid[axis] << 32 | geometry->block[axis]);
+    return key;
+}
+
+static uint64_t exact_key(const struct family *family, const struct geometry *geometry,
+                          const struct arguments *arguments)
+{
+    uint64_t key = geometry_key(family, geometry);
     for (size_t i = 0; i < arguments->count; i++)
         key = hash_add(key, arguments->words[i]);
     return key;
@@ -89,41 +95,40 @@ static void list_words(const struct geometry *geometry, const struct arguments *
     memcpy(words->at + GEOMETRY_WORDS, arguments->words, arguments->count * sizeof(uint64_t));
 }
 
-static uint64_t coarse_key(const struct function *function, const struct words *words)
+static uint64_t coarse_key(const struct family *family, const struct words *words)
 {
-    uint64_t key = hash_add(1, (uintptr_t)function);
+    uint64_t key = hash_add(1, (uintptr_t)family);
     for (size_t i = 0; i < words->count; i++) {
-        enum precision precision =
-            i < function->history_count ? function->history[i].precision : EXACT;
+        enum precision precision = i < family->word_count ? family->words[i].precision : EXACT;
         key = hash_add(key, reduced(words->at[i], precision));
     }
     return key;
 }
 
 /* The last resort: one group for each power of two of the number of threads. */
-static uint64_t overflow_key(const struct function *function, const struct geometry *geometry)
+static uint64_t overflow_key(const struct family *family, const struct geometry *geometry)
 {
     uint64_t threads = 1;
     for (int axis = 0; axis < 3; axis++)
         threads *= (uint64_t)geometry->grid[axis] * geometry->block[axis];
-    return hash_add(hash_add(2, (uintptr_t)function), (uint64_t)__builtin_clzll(threads | 1));
+    return hash_add(hash_add(2, (uintptr_t)family), (uint64_t)__builtin_clzll(threads | 1));
 }
 
 /* Notes the words of a launch that fits no group. Returns whether one of them lost precision. */
-static bool learn(struct function *function, const struct words *words)
+static bool learn(struct family *family, const struct words *words)
 {
-    if (function->history_count < words->count) {
-        struct word_history *history = realloc(function->history, words->count * sizeof *history);
+    if (family->word_count < words->count) {
+        struct word_history *history = realloc(family->words, words->count * sizeof *history);
         if (!history)
             return false;
-        memset(history + function->history_count, 0,
-               (words->count - function->history_count) * sizeof *history);
-        function->history = history;
-        function->history_count = words->count;
+        memset(history + family->word_count, 0,
+               (words->count - family->word_count) * sizeof *history);
+        family->words = history;
+        family->word_count = words->count;
     }
     bool changed = false;
     for (size_t i = 0; i < words->count; i++) {
-        struct word_history *word = &function->history[i];
+        struct word_history *word = &family->words[i];
         word->values_seen |= 1ULL << hash_add(0, reduced(words->at[i], word->precision)) % 64;
         int seen = __builtin_popcountll(word->values_seen);
         if ((word->precision == EXACT && seen >= MANY_EXACT_VALUES) ||
@@ -132,57 +137,61 @@ static bool learn(struct function *function, const struct words *words)
             changed = true;
         }
     }
-    function->coarsened |= changed;
+    family->coarsened |= changed;
     return changed;
 }
 
-static struct group *add_group(struct grouping *grouping, struct function *function,
+static struct group *add_group(struct profile *profile, struct family *family,
                                const struct geometry *geometry, uint64_t key, uint64_t exact)
 {
-    struct group *group = malloc(sizeof *group);
-    if (!group || !map_put(&grouping->groups_by_key, key, group)) {
+    struct history *siblings = map_get(&profile->siblings_by_key, geometry_key(family, geometry));
+    if (!siblings && (siblings = calloc(1, sizeof *siblings)))
+        map_put(&profile->siblings_by_key, geometry_key(family, geometry), siblings);
+    struct group *group = siblings ? malloc(sizeof *group) : NULL;
+    if (!group || !map_put(&profile->groups_by_key, key, group)) {
         free(group);
         return NULL;
     }
     *group = (struct group){
-        .next = grouping->groups,
-        .next_of_function = function->groups,
-        .function = function,
+        .next = profile->groups,
+        .next_in_family = family->groups,
+        .family = family,
         .geometry = *geometry,
         .exact_key = exact,
+        .siblings = siblings,
     };
-    grouping->groups = function->groups = group;
-    grouping->group_count++;
-    function->group_count++;
+    profile->groups = family->groups = group;
+    profile->group_count++;
+    family->group_count++;
     return group;
 }
 
-static struct group *find_similar(struct grouping *grouping, struct function *function,
+static struct group *find_similar(struct profile *profile, struct family *family,
                                   const struct geometry *geometry,
                                   const struct arguments *arguments, uint64_t exact)
 {
     struct words words;
     list_words(geometry, arguments, &words);
-    uint64_t key = function->coarsened ? coarse_key(function, &words) : exact;
-    struct group *group = map_get(&grouping->groups_by_key, key);
+    uint64_t key = family->coarsened ? coarse_key(family, &words) : exact;
+    struct group *group = map_get(&profile->groups_by_key, key);
     if (group)
         return group;
-    if (function->group_count >= MAX_GROUPS_OF_FUNCTION || grouping->group_count >= MAX_GROUPS)
-        key = overflow_key(function, geometry);
-    else if (function->groups && learn(function, &words))
-        key = coarse_key(function, &words);
-    group = map_get(&grouping->groups_by_key, key);
-    return group ? group : add_group(grouping, function, geometry, key, exact);
+    if (family->group_count >= MAX_GROUPS_OF_KERNEL || profile->group_count >= MAX_GROUPS)
+        key = overflow_key(family, geometry);
+    else if (family->groups && learn(family, &words))
+        key = coarse_key(family, &words);
+    group = map_get(&profile->groups_by_key, key);
+    return group ? group : add_group(profile, family, geometry, key, exact);
 }
 
-static struct group *find_masked(struct grouping *grouping, struct function *function,
+static struct group *find_masked(struct profile *profile, struct family *family,
                                  const struct geometry *geometry, const struct arguments *arguments)
 {
-    uint64_t exact = exact_key(function, geometry, arguments);
-    struct group *group = map_get(&grouping->groups_by_key, exact);
+    uint64_t exact = exact_key(family, geometry, arguments);
+    struct group *group = map_get(&profile->groups_by_key, exact);
     if (group)
         return group;
-    group = find_similar(grouping, function, geometry, arguments, exact);
+    group = find_similar(profile, family, geometry, arguments, exact);
     if (group && group->exact_key != exact) {
         group->mixed = true;
         group->mixed_grids |=
@@ -191,14 +200,21 @@ static struct group *find_masked(struct grouping *grouping, struct function *fun
     return group;
 }
 
-struct group *grouping_find(struct grouping *grouping, struct function *function,
+struct group *grouping_find(struct profile *profile, struct kernel *kernel,
                             const struct geometry *geometry, struct arguments *arguments)
 {
-    uint64_t key = exact_key(function, geometry, arguments);
-    struct recent_launch *recent = &grouping->recent[key % RECENT_LAUNCHES];
+    if (!kernel->family && (kernel->family = malloc(sizeof *kernel->family))) {
+        *kernel->family = (struct family){.next = profile->families, .kernel = kernel};
+        profile->families = kernel->family;
+    }
+    struct family *family = kernel->family;
+    if (!family)
+        return NULL;
+    uint64_t key = exact_key(family, geometry, arguments);
+    struct recent_launch *recent = &profile->recent[key % RECENT_LAUNCHES];
     if (recent->key != key || !recent->group) {
-        mask_addresses(grouping, function, arguments);
-        *recent = (struct recent_launch){key, find_masked(grouping, function, geometry, arguments)};
+        mask_addresses(profile, family, arguments);
+        *recent = (struct recent_launch){key, find_masked(profile, family, geometry, arguments)};
     }
     return recent->group;
 }
@@ -208,19 +224,19 @@ static uint64_t cell_key(const struct group *group, const struct range *range)
     return hash_add(hash_add(0, (uintptr_t)group), (uintptr_t)range);
 }
 
-struct cell *grouping_cell(struct grouping *grouping, struct group *group, struct range *range,
+struct cell *grouping_cell(struct profile *profile, struct group *group, struct range *range,
                            struct range *overflow)
 {
     if (group->latest_cell && group->latest_cell->range == range)
         return group->latest_cell;
-    struct cell *cell = map_get(&grouping->cells_by_key, cell_key(group, range));
-    if (!cell && grouping->cells_by_key.count >= MAX_CELLS) {
+    struct cell *cell = map_get(&profile->cells_by_key, cell_key(group, range));
+    if (!cell && profile->cells_by_key.count >= MAX_CELLS) {
         range = overflow;
-        cell = map_get(&grouping->cells_by_key, cell_key(group, range));
+        cell = map_get(&profile->cells_by_key, cell_key(group, range));
     }
     if (!cell) {
         cell = malloc(sizeof *cell);
-        if (!cell || !map_put(&grouping->cells_by_key, cell_key(group, range), cell)) {
+        if (!cell || !map_put(&profile->cells_by_key, cell_key(group, range), cell)) {
             free(cell);
             return NULL;
         }

@@ -1,5 +1,6 @@
 #include "collector/program/reach.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "collector/code/traits.h"
@@ -12,7 +13,9 @@ enum {
 };
 
 static uint64_t pinned_from = UINT64_MAX, pinned_to;
-static bool pinned_pointer_uploaded, memory_shared;
+static double managed_bytes;
+static atomic_bool memory_shared;
+static bool pinned_pointer_uploaded;
 
 void reach_note_pinned(const void *start, size_t size)
 {
@@ -22,14 +25,17 @@ void reach_note_pinned(const void *start, size_t size)
         pinned_to = (uintptr_t)start + size;
 }
 
-void reach_note_upload(const void *bytes, size_t size)
+void reach_note_copy(uint64_t source, size_t size)
 {
-    if (!pinned_to || pinned_pointer_uploaded || !bytes || size > LARGEST_SEARCHED_UPLOAD)
+    if (!pinned_to || pinned_pointer_uploaded || size > LARGEST_SEARCHED_UPLOAD)
+        return;
+    enum memory memory = address_memory(source, 0);
+    if (memory == MEMORY_DEVICE || memory == MEMORY_MANAGED || memory == MEMORY_PEER)
         return;
     for (size_t at = 0, queries = 0; at + sizeof(uint64_t) <= size && queries < MOST_QUERIES;
          at += sizeof(uint64_t)) {
         uint64_t word;
-        memcpy(&word, (const char *)bytes + at, sizeof word);
+        memcpy(&word, (const char *)(uintptr_t)source + at, sizeof word);
         if (word >= pinned_from && word < pinned_to) {
             pinned_pointer_uploaded |= address_memory(word, 0) == MEMORY_PINNED;
             queries++;
@@ -37,52 +43,54 @@ void reach_note_upload(const void *bytes, size_t size)
     }
 }
 
-void reach_note_copy(uint64_t source, size_t size)
-{
-    if (!pinned_to || size > LARGEST_SEARCHED_UPLOAD)
-        return;
-    enum memory memory = address_memory(source, 0);
-    if (memory == MEMORY_PAGEABLE || memory == MEMORY_PINNED)
-        reach_note_upload((const void *)(uintptr_t)source, size);
-}
-
 void reach_note_shared(void)
 {
     memory_shared = true;
 }
 
-/* A set of bits, one for each enum memory. */
-static unsigned memories_reached(const struct device *device, const struct launch *launch,
-                                 const struct function *function)
+void reach_note_managed(size_t size)
+{
+    managed_bytes += (double)size;
+}
+
+double reach_managed_bytes(void)
+{
+    return managed_bytes;
+}
+
+/* Whether the launch can reach memory that is not its device's own, nor of the `ignored` kind. */
+static bool reaches_outside(const struct device *device, const struct launch *launch,
+                            const struct kernel *kernel, enum memory ignored)
 {
     struct arguments arguments;
-    bool whole = launch_arguments(launch, function, &arguments);
-    unsigned reached = 0;
-    if (!function->from_library && (pinned_pointer_uploaded || (!whole && pinned_to)))
-        reached |= 1U << MEMORY_PINNED;
+    bool whole = launch_arguments(launch, &kernel->code, &arguments);
+    if (memory_shared || pinned_pointer_uploaded || (!whole && pinned_to))
+        return true;
     for (size_t i = 0; i < arguments.count; i++) {
-        if (arguments.words[i] >> 32)
-            reached |= 1U << address_memory(arguments.words[i], device->ordinal);
+        uint64_t word = arguments.words[i];
+        enum memory memory = word >> 32 ? address_memory(word, device->ordinal) : MEMORY_NONE;
+        if (memory != MEMORY_NONE && memory != MEMORY_DEVICE && memory != ignored &&
+            (memory != MEMORY_PAGEABLE || device->reaches_pageable_memory))
+            return true;
     }
-    /* The padding in a library's argument structs is full of stale host pointers. */
-    if (function->from_library || !device->reaches_pageable_memory)
-        reached &= ~(1U << MEMORY_PAGEABLE);
-    return reached & ~(1U << MEMORY_NONE | 1U << MEMORY_DEVICE);
+    return false;
 }
 
+/* A library's kernel loses its trust, but may still prove itself. Its structs' padding is full of
+ * stale pointers to pageable memory. */
 void reach_judge_waiting(const struct device *device, const struct launch *launch,
-                         struct function *function)
+                         struct kernel *kernel)
 {
-    if (function->code.traits & TRAIT_POLLS && !function->from_library &&
-        (memory_shared || memories_reached(device, launch, function)))
-        function->waiting = WAITS_ON_OTHERS;
+    if (kernel->waiting == WAITS_TRUSTED &&
+        reaches_outside(device, launch, kernel, MEMORY_PAGEABLE))
+        kernel->waiting = WAITS_UNPROVEN;
+    if (!kernel->from_library && kernel->code.traits & TRAIT_POLLS &&
+        kernel->waiting != WAITS_ON_OTHERS && reaches_outside(device, launch, kernel, MEMORY_NONE))
+        kernel->waiting = WAITS_ON_OTHERS;
 }
 
-enum obstacle reach_replay_obstacle(const struct device *device, const struct launch *launch,
-                                    const struct function *function)
+bool reach_is_restored_by_replay(const struct device *device, const struct launch *launch,
+                                 const struct kernel *kernel)
 {
-    if (memory_shared || memories_reached(device, launch, function) & ~(1U << MEMORY_MANAGED))
-        return OBSTACLE_HOST_MEMORY;
-    bool may_call_out = function->code.traits & TRAIT_CALLS_OUT || !function->code.versions;
-    return may_call_out ? OBSTACLE_SIDE_EFFECTS : OBSTACLE_NONE;
+    return !reaches_outside(device, launch, kernel, MEMORY_MANAGED);
 }

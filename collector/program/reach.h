@@ -3,26 +3,30 @@
 #define ROOF_COLLECTOR_REACH_H
 
 #include "collector/program/device.h"
-#include "collector/program/launch.h"
+#include "collector/program/kernel.h"
 
-/* All of these are under the collector's lock. */
-
-/* The program has pinned this much host memory, which kernels can reach. */
-void reach_note_pinned(const void *start, size_t size);
-/* It copies these bytes to the device. A pointer among them can reach any kernel. */
-void reach_note_upload(const void *bytes, size_t size);
-/* The same for a copy whose source may be on either side. */
-void reach_note_copy(uint64_t source, size_t size);
-/* It shares device memory with another process, GPU or network card. */
+/*
+ * The program shares device memory with another process, GPU or network card, or it is unknown
+ * whether it does. Safe from any thread.
+ */
 void reach_note_shared(void);
 
-/* A kernel that polls memory which the host or another GPU can write may wait for them at any time.
- */
-void reach_judge_waiting(const struct device *device, const struct launch *launch,
-                         struct function *function);
+/* The rest is under the collector's lock. */
 
-/* OBSTACLE_NONE if a replay leaves the program's results as they are. */
-enum obstacle reach_replay_obstacle(const struct device *device, const struct launch *launch,
-                                    const struct function *function);
+/* It has pinned this much host memory, which kernels can reach. */
+void reach_note_pinned(const void *start, size_t size);
+/* It has copied these bytes, maybe to the device. A pointer among them can reach any kernel. */
+void reach_note_copy(uint64_t source, size_t size);
+
+/* It has allocated managed memory. A replay saves that too, wherever it is. */
+void reach_note_managed(size_t size);
+double reach_managed_bytes(void);
+
+/* A kernel that polls memory which the host or another GPU can write may wait for them. */
+void reach_judge_waiting(const struct device *device, const struct launch *launch,
+                         struct kernel *kernel);
+
+bool reach_is_restored_by_replay(const struct device *device, const struct launch *launch,
+                                 const struct kernel *kernel);
 
 #endif

@@ -1,33 +1,34 @@
 #include "collector/program/waiting.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
 #include "collector/base/clock.h"
-#include "collector/program/calls.h"
+#include "collector/program/captures.h"
+#include "collector/thresholds.h"
 
-enum {
-    MAX_WATCHES = 128,
-    /* One is not enough: programs warm a waiting kernel up with its flag already set. */
-    ENDINGS_ALONE = 4,
-    ENDINGS_ALONE_AMONG_OTHERS = 16,
-};
-
+/* From this many on, a queue's watches are merged. */
+#define CROWD 16
 #define SHORTEST_WAIT_SECONDS 0.02
 #define LONGEST_WAIT_SECONDS 0.5
 #define REST_PER_WAIT 10
 
-/* An event behind the watched work. It outlives the watch, for the next one in its context. */
 struct watch {
+    struct watch *next;
     struct queue queue;
     pthread_t thread;
-    CUevent event;
-    struct function *function;
+    CUevent event; /* behind the watched work; NULL where its end is unknown */
+    struct kernel *kernel;
     bool in_company;
 };
 
-static struct watch watches[MAX_WATCHES]; /* the open ones first */
-static size_t open_count;
-static bool concurrency, lost_track;
+static struct watch *watches;
+static size_t watch_count;
+static atomic_bool concurrency;
+/* When the latest watch without an event was made, on a count of such watches; 0 if none is open.
+ */
+static _Atomic uint64_t latest_unknown;
 
 static bool same_queue(const struct watch *watch, struct queue queue)
 {
@@ -35,93 +36,125 @@ static bool same_queue(const struct watch *watch, struct queue queue)
            (queue.stream != CU_STREAM_PER_THREAD || pthread_equal(watch->thread, pthread_self()));
 }
 
-static void judge(struct function *function, bool in_company)
+static void judge(struct kernel *kernel, bool in_company)
 {
-    ++*(in_company ? &function->ended_in_company : &function->ended_alone);
-    unsigned needed = function->ended_in_company
-                          ? ENDINGS_ALONE_AMONG_OTHERS + function->ended_in_company
+    ++*(in_company ? &kernel->ended_in_company : &kernel->ended_alone);
+    unsigned needed = kernel->ended_in_company
+                          ? ENDINGS_ALONE_AMONG_OTHERS + kernel->ended_in_company
                           : ENDINGS_ALONE;
-    if (function->waiting == WAITS_UNPROVEN && function->ended_alone >= needed)
-        function->waiting = WAITS_NEVER;
+    if (kernel->waiting == WAITS_UNPROVEN && kernel->ended_alone >= needed)
+        kernel->waiting = WAITS_NEVER;
 }
 
-static void close_watch(size_t index)
+static void drop(struct watch **link)
 {
-    struct watch closed = watches[index];
-    watches[index] = watches[--open_count];
-    watches[open_count] = closed;
+    struct watch *watch = *link;
+    *link = watch->next;
+    watch_count--;
+    free(watch);
 }
 
-static bool close_if_ended(size_t index)
+static bool close_if_ended(struct watch **link)
 {
-    const struct watch *watch = &watches[index];
-    if (captures_any() || driver.cuEventQuery(watch->event) == CUDA_ERROR_NOT_READY)
+    const struct watch *watch = *link;
+    if (!watch->event || captures_any() ||
+        driver.cuEventQuery(watch->event) == CUDA_ERROR_NOT_READY)
         return false;
-    if (watch->function)
-        judge(watch->function, watch->in_company);
-    close_watch(index);
+    if (watch->kernel)
+        judge(watch->kernel, watch->in_company);
+    driver.cuEventDestroy_v2(watch->event);
+    drop(link);
     return true;
 }
 
 bool waiting_clear(void)
 {
-    for (size_t i = open_count; i-- > 0;)
-        close_if_ended(i);
-    return open_count == 0 && !lost_track;
+    for (struct watch **link = &watches; *link;)
+        link = close_if_ended(link) ? link : &(*link)->next;
+    return !watches;
 }
 
-/* A watch of this queue that has nothing to tell about its kernel can stand for later work too. */
-static struct watch *find_shared(struct queue queue, bool at_any_price)
+static void note_unknown(void)
 {
-    for (size_t i = 0; i < open_count; i++) {
-        if (same_queue(&watches[i], queue) && (at_any_price || !watches[i].function))
-            return &watches[i];
+    static uint64_t count;
+    latest_unknown = ++count;
+}
+
+static void record_event(struct watch *watch)
+{
+    if (!watch->event &&
+        driver.cuEventCreate(&watch->event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+        watch->event = NULL;
+    if (watch->event && driver.cuEventRecord(watch->event, watch->queue.stream) == CUDA_SUCCESS)
+        return;
+    if (watch->event)
+        driver.cuEventDestroy_v2(watch->event);
+    *watch = (struct watch){.next = watch->next, .queue = watch->queue, .thread = watch->thread};
+    note_unknown();
+}
+
+static struct watch *add(struct queue queue, struct kernel *kernel)
+{
+    struct watch *watch = malloc(sizeof *watch);
+    if (watch) {
+        *watch = (struct watch){watches, queue, pthread_self(), NULL, kernel, false};
+        watches = watch;
+        watch_count++;
     }
-    return NULL;
+    return watch;
 }
 
-static struct watch *open_watch(struct queue queue, struct function *function)
+void waiting_watch(struct queue queue, struct kernel *kernel)
 {
-    size_t spare = open_count;
-    while (spare < MAX_WATCHES && watches[spare].queue.context != queue.context)
-        spare++;
-    for (size_t i = open_count; spare == MAX_WATCHES && i < MAX_WATCHES; i++) {
-        if (!watches[i].queue.context &&
-            driver.cuEventCreate(&watches[i].event, CU_EVENT_DISABLE_TIMING) == CUDA_SUCCESS)
-            spare = i;
-    }
-    if (spare == MAX_WATCHES)
-        return NULL;
-    CUevent event = watches[spare].event;
-    watches[spare] = watches[open_count];
-    watches[open_count] = (struct watch){queue, pthread_self(), event, function, false};
-    return &watches[open_count++];
-}
-
-void waiting_watch(struct queue queue, struct function *function)
-{
-    if (function && function->waiting != WAITS_UNPROVEN)
-        function = NULL;
-    if (open_count >= MAX_WATCHES / 8)
-        waiting_clear();
-    bool crowded = open_count >= MAX_WATCHES / 8;
-    struct watch *watch = !function || crowded ? find_shared(queue, crowded) : NULL;
-    if (!watch)
-        watch = open_watch(queue, function);
-    if (!watch || driver.cuEventRecord(watch->event, queue.stream) != CUDA_SUCCESS)
-        lost_track = true;
+    if (kernel && kernel->waiting != WAITS_UNPROVEN)
+        kernel = NULL;
+    bool crowded = watch_count >= CROWD && !waiting_clear() && watch_count >= CROWD;
+    /* A watch that has nothing to tell about its kernel can stand for later work too. */
+    struct watch *watch = watches;
+    while (watch && !(same_queue(watch, queue) && (crowded || (!kernel && !watch->kernel))))
+        watch = watch->next;
+    if (watch || (watch = add(queue, kernel)))
+        record_event(watch);
 }
 
 void waiting_note_submission(struct queue queue)
 {
-    for (size_t i = open_count; i-- > 0;) {
-        struct watch *watch = &watches[i];
+    for (struct watch **link = &watches, *watch; (watch = *link);) {
         bool ordered =
             same_queue(watch, queue) || (!concurrency && (queue.stream == CU_STREAM_LEGACY ||
                                                           watch->queue.stream == CU_STREAM_LEGACY));
-        if (watch->function && !watch->in_company && !ordered && !close_if_ended(i))
+        if (!watch->event && same_queue(watch, queue) && !captures_any())
+            record_event(watch);
+        if (watch->kernel && !watch->in_company && !ordered) {
+            if (close_if_ended(link))
+                continue;
             watch->in_company = true;
+        }
+        link = &watch->next;
     }
+}
+
+uint64_t waiting_mark(void)
+{
+    return latest_unknown;
+}
+
+void waiting_note_synchronized(struct queue queue, uint64_t mark)
+{
+    if (mark != latest_unknown)
+        return;
+    bool any_left = false;
+    for (struct watch **link = &watches, *watch; (watch = *link);) {
+        bool covered = queue.stream
+                           ? same_queue(watch, queue)
+                           : !watch->queue.context || watch->queue.context == queue.context;
+        any_left |= !watch->event && !covered;
+        if (!watch->event && covered)
+            drop(link);
+        else
+            link = &watch->next;
+    }
+    latest_unknown = any_left ? mark : 0;
 }
 
 void waiting_note_concurrency(void)
@@ -129,39 +162,45 @@ void waiting_note_concurrency(void)
     concurrency = true;
 }
 
-void waiting_forget_context(CUcontext context)
+void waiting_forget(CUcontext context)
 {
-    for (size_t i = open_count; i-- > 0;) {
-        if (watches[i].queue.context == context)
-            close_watch(i);
+    for (struct watch **link = &watches; *link;) {
+        if (!context || (*link)->queue.context == context)
+            drop(link);
+        else
+            link = &(*link)->next;
     }
-    for (size_t i = open_count; i < MAX_WATCHES; i++) {
-        if (watches[i].queue.context == context)
-            watches[i] = (struct watch){0};
+    if (!context) {
+        concurrency = true;
+        add((struct queue){0}, NULL);
+        note_unknown();
     }
 }
 
-bool waiting_can_be_overtaken(struct queue queue)
+/* In the legacy stream of a program with no other kind, nothing later could have answered it. */
+bool waiting_threatens(struct queue queue, struct kernel *kernel)
 {
-    return concurrency || queue.stream != CU_STREAM_LEGACY;
+    if (kernel->waiting == WAITS_UNPROVEN)
+        waiting_clear();
+    if (kernel->waiting == WAITS_UNPROVEN)
+        return concurrency || queue.stream != CU_STREAM_LEGACY;
+    return kernel->waiting == WAITS_ON_OTHERS;
 }
 
 /* A host that runs ahead of its GPU would otherwise never find it clear. */
-bool waiting_clear_soon(struct queue queue, bool insist)
+bool waiting_clear_soon(void)
 {
     static double patience = SHORTEST_WAIT_SECONDS, rest_until;
-    if (waiting_clear())
-        return true;
     double start = clock_seconds();
-    if (lost_track || start < rest_until || !(insist || find_shared(queue, true)))
-        return false;
-    while (clock_seconds() < start + patience) {
+    if (start < rest_until)
+        return waiting_clear();
+    while (!waiting_clear()) {
+        if (clock_seconds() > start + patience) {
+            rest_until = start + REST_PER_WAIT * patience;
+            patience *= patience < LONGEST_WAIT_SECONDS ? 2 : 1;
+            return false;
+        }
         clock_sleep(50e-6);
-        if (waiting_clear())
-            return true;
     }
-    rest_until = start + REST_PER_WAIT * patience;
-    if (patience < LONGEST_WAIT_SECONDS)
-        patience *= 2;
-    return false;
+    return true;
 }

@@ -6,25 +6,35 @@
 #ifndef ROOF_COLLECTOR_WAITING_H
 #define ROOF_COLLECTOR_WAITING_H
 
-#include "collector/program/launch.h"
+#include "collector/program/kernel.h"
 
 /* Follows work that was just submitted and may wait: a kernel, or with NULL anything else. */
-void waiting_watch(struct queue queue, struct function *function);
+void waiting_watch(struct queue queue, struct kernel *kernel);
 
 /* The program is about to submit work, which a watched kernel in another stream may be waiting for.
  */
 void waiting_note_submission(struct queue queue);
 
-/* It has made a stream or a context whose work can run beside the legacy default stream's. */
-void waiting_note_concurrency(void);
-void waiting_forget_context(CUcontext context);
+/*
+ * It has waited for a queue, or with a NULL stream for a context. That settles work whose end roof
+ * can't see. `mark` is what waiting_mark() gave before the wait, and needs no lock.
+ */
+uint64_t waiting_mark(void);
+void waiting_note_synchronized(struct queue queue, uint64_t mark);
 
-/* Whether any later work on a GPU could start before work in this queue ends. */
-bool waiting_can_be_overtaken(struct queue queue);
+/* It has made a stream or a context whose work can run beside the legacy default stream's. This
+ * needs no lock. */
+void waiting_note_concurrency(void);
+
+/* The context has ended. With NULL, calls were not followed for a while, and any work may wait. */
+void waiting_forget(CUcontext context);
+
+/* Whether a launch of the kernel in this queue may wait for work that a count would hold back. */
+bool waiting_threatens(struct queue queue, struct kernel *kernel);
 
 /* Whether all watched work has ended. */
 bool waiting_clear(void);
-/* The same, after a bounded wait if the work is in this queue or if `insist` is set. */
-bool waiting_clear_soon(struct queue queue, bool insist);
+/* The same, after a bounded wait. */
+bool waiting_clear_soon(void);
 
 #endif

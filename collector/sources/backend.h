@@ -32,7 +32,7 @@ enum window_style {
 };
 
 /*
- * A window is a stretch of the run in which one set is programmed. Each launch between begin() and
+ * A window is a part of the run in which one set is programmed. Each launch between begin() and
  * end() makes one range of counts; other launches run as usual. A function that returns false or
  * NULL leaves its cause for failure_take().
  */

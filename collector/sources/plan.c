@@ -232,3 +232,11 @@ struct plan *plan_make(const struct backend *backend, const char *chip, const ch
     free(plan);
     return NULL;
 }
+
+unsigned plan_roles(const struct plan *plan, uint64_t passes)
+{
+    unsigned roles = 0;
+    for (enum role role = ROLE_TRAFFIC; role <= ROLE_ARITHMETIC; role++)
+        roles |= plan->of_role[role] & passes ? 1U << role : 0;
+    return roles;
+}

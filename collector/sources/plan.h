@@ -46,6 +46,9 @@ static inline uint64_t pass_bit(size_t pass)
 struct plan *plan_make(const struct backend *backend, const char *chip, const char *const *extras,
                        size_t extra_count);
 
+/* The roles that these passes serve, one bit each. */
+unsigned plan_roles(const struct plan *plan, uint64_t passes);
+
 /* The place of a metric in a set, or the set's count. */
 size_t metric_set_find(const struct metric_set *set, const char *name);
 

@@ -28,7 +28,7 @@ EXAMPLES = SOURCE / "examples"
 MODES = ("auto", "rotate", "replay", "every", "time")
 # Enough launches to take every pass in place.
 MANY = 100
-REASONS = {"waits", "host-memory", "side-effects", "rare", "budget", "refused", "busy"}
+REASONS = {"waits", "host-memory", "side-effects", "rare", "budget", "refused", "busy", "no-memory"}
 SHOWN = ("nvtx", "grid", "launches", "time_ns", "flops", "dram_bytes", "source", "flags")
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="roof-gpu-tests-"))

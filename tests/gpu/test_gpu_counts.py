@@ -110,8 +110,8 @@ class Grouping(GpuTest):
         replayed = [row for row in run.rows if row["source"] == "replayed"]
         self.check(not replayed, "no replay", run, replayed)
 
-    def test_rotate_with_memory_nearly_full(self):
-        run = run_cases("full-memory", MANY, "full_memory", ROOF_MODE="rotate")
+    def test_memory_nearly_full(self):
+        run = run_cases("full-memory", MANY, "full_memory")
         used = int(words(run.stdout).get("used_percent", 0))
         self.check_figure(used >= 95, f"device memory in use: {used} %, target 95 %", run)
         self.check_counted(run, "full-memory")
@@ -119,10 +119,15 @@ class Grouping(GpuTest):
     def test_work_that_depends_on_data(self):
         run = run_cases("data-dependent", 400, "data_dependent")
         rows = self.check_unharmed(run, "data-dependent")
-        error = counts.error(counts.total(rows, "flops"), int(run.cases["data-dependent"]["flops"]))
-        varies = all("varies" in counts.flags(row) for row in rows)
-        figure = f"FLOPs {error:+.1f} %, varies: {varies}, target within 10 % or flagged"
-        self.check_figure(varies or abs(error) <= 10, figure, run)
+        expected = int(run.cases["data-dependent"]["flops"])
+        self.check_close("FLOPs", counts.total(rows, "flops"), expected, 5, run)
+
+    def test_launches_that_look_alike_keep_their_own_counts(self):
+        run = run_cases("look-alikes", MANY, "warmed_up", "clusters", "same_name")
+        self.check_status(run)
+        for case in sorted({"warmed-up", "same-name", *run.cases}):
+            with self.subTest(case):
+                self.check_counted(run, case)
 
     def test_16_threads_on_their_own_streams(self):
         run = run_cases("threads", 5000, "threads")

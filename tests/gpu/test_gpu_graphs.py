@@ -2,13 +2,13 @@
 
 import harness
 from harness import BUILD
-from support import GpuTest, Run, counts, run_cases, show, words
+from support import GpuTest, Run, counts, run_cases, words
 
 
 class Graphs(GpuTest):
     @classmethod
     def setUpClass(cls):
-        cls.job = run_cases("graphs", 50, "captured", "built_graph")
+        cls.job = run_cases("graphs", 50, "captured", "built_graph", "mixed_nodes")
 
     def check_in_graph(self, run, rows):
         self.check(all("graph" in counts.flags(row) for row in rows), "the flag graph", run, rows)
@@ -17,34 +17,21 @@ class Graphs(GpuTest):
         for row in rows:
             self.check(row["dram_bytes"], "the DRAM bytes of a node", run, [row])
 
-    def check_never_eager(self, case):
-        """Whatever was counted is right, and the row admits to the rest."""
-        rows = self.check_unharmed(self.job, case)
-        self.check_in_graph(self.job, rows)
-        show(f"{case}: " + ", ".join(f"{row['source']} [{row['flags']}]" for row in rows))
-        if any(row["flops_fp32"] for row in rows):
-            expected = int(self.job.cases[case]["flops"])
-            self.check_close("FLOPs", counts.total(rows, "flops_fp32"), expected, 0, self.job, rows)
-        self.check_bytes(self.job, rows)
-        for row in rows:
-            honest = counts.is_complete(row) or "partial" in counts.flags(row)
-            self.check(honest, "complete or partial", self.job, [row])
-
     def test_capture_is_not_disturbed(self):
         self.check_status(self.job)
         self.check_unharmed(self.job, "during-capture")
 
-    def test_captured_nodes_take_the_counts_of_an_eager_launch(self):
-        self.check_in_graph(self.job, self.check_counted(self.job, "captured-warm"))
+    def test_nodes_are_counted_with_a_warm_up_or_without(self):
+        for case in ("captured-warm", "captured-cold", "built-warm", "built-cold", "mixed-nodes"):
+            with self.subTest(case):
+                self.check_in_graph(self.job, self.check_counted(self.job, case))
 
-    def test_built_nodes_take_the_counts_of_an_eager_launch(self):
-        self.check_in_graph(self.job, self.check_counted(self.job, "built-warm"))
-
-    def test_captured_nodes_that_never_ran_eagerly(self):
-        self.check_never_eager("captured-cold")
-
-    def test_built_nodes_that_never_ran_eagerly(self):
-        self.check_never_eager("built-cold")
+    def test_the_body_of_a_while_node_is_timed(self):
+        run = run_cases("while-node", 3, "while_node")
+        if not run.cases:
+            self.skipTest("conditional nodes need CUDA 12.4")
+        body = [row for row in run.at("while-node") if row["kernel"] == "count_up"]
+        self.check_unharmed(run, "while-node", body)
 
     def test_each_branch_gets_its_own_counts(self):
         run = run_cases("branches", 10, "branches")

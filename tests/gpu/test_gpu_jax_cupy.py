@@ -12,8 +12,8 @@ COUNT = 2**26
 class Jax(GpuTest):
     @classmethod
     def setUpClass(cls):
-        variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", "JAX_PLATFORMS": "cuda"}
-        cls.job = run_python("jax", FRAMEWORKS / "jax_cases.py", **variables)
+        """JAX takes three quarters of the GPU's memory at its start."""
+        cls.job = run_python("jax", FRAMEWORKS / "jax_cases.py", JAX_PLATFORMS="cuda")
 
     def rows_launched(self, what):
         """XLA's autotuner launches the product's kernel a few more times."""
@@ -24,6 +24,9 @@ class Jax(GpuTest):
         self.check(rows, f"a kernel with {least} launches", self.job)
         self.check_coverage(self.job, rows, 99)
         return rows
+
+    def test_coverage(self):
+        self.check_coverage(self.job, self.job.rows, 99)
 
     def test_sum(self):
         rows = self.rows_launched("sums")

@@ -37,6 +37,11 @@ class Endings(GpuTest):
                 if end == "full_disk":
                     self.check(run.messages("can't write"), "a message about the file", run)
 
+    def test_exit_and_exec_lose_nothing_without_a_pause(self):
+        for end in ("quick_exit", "exec"):
+            with self.subTest(end):
+                self.check_counted(run_cases(f"{end}-at-once", 30, "plain", end), "plain")
+
     def test_a_kernel_fault_reaches_the_program(self):
         run = run_cases("fault", MANY, "plain", "pause", "fault")
         self.check_status(run, 4)

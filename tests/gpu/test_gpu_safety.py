@@ -1,7 +1,7 @@
 """With default options, counting never hangs a program or changes its results."""
 
 import harness
-from support import MANY, REASONS, GpuTest, run_cases
+from support import MANY, REASONS, GpuTest, counts, run_cases
 
 
 class Waiting(GpuTest):
@@ -39,6 +39,11 @@ class LaunchedOnce(GpuTest):
         self.check_counted_or_excused(run, case.replace("_", "-"), reasons)
         return run
 
+    def check_incomplete(self, case, reason):
+        run = self.check_case(case, {reason})
+        self.check(reason in counts.flags(self.only_row(run)), reason, run)
+        return run
+
     def test_mapped_host_memory(self):
         self.check_case("host_memory", {"host-memory"})
 
@@ -47,6 +52,16 @@ class LaunchedOnce(GpuTest):
 
     def test_managed_memory(self):
         self.check_case("managed", {"host-memory"})
+
+    def test_each_kind_of_device_memory_is_restored(self):
+        self.check_all(self.check_counted, run_cases("memory-kinds", 1, "memory_kinds"), 3)
+
+    def test_a_full_gpu_is_not_copied(self):
+        self.check_incomplete("full_memory", "no-memory")
+
+    def test_a_long_kernel_is_not_replayed(self):
+        run = self.check_incomplete("long_thread", "budget")
+        self.check(not run.messages("hang"), "no warning of a hang", run)
 
     def test_printf_prints_once(self):
         run = self.check_case("printf", {"side-effects"})

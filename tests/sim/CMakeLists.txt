@@ -13,6 +13,7 @@ add_library(sim_driver OBJECT
     driver/executables.c driver/execution.c driver/graphs.c driver/launches.c driver/memory.c
     driver/modules.c driver/queue.c driver/streams.c)
 add_library(sim_cupti OBJECT cupti/activity.c cupti/callbacks.c cupti/profiler.c cupti/session.c)
+target_include_directories(sim_cupti SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/tests")
 add_library(sim_nvperf OBJECT nvperf.c)
 
 # sim_library(FOLDER NAME SUFFIX SOURCE...) makes the target sim_FOLDER_NAME.
@@ -36,11 +37,15 @@ foreach(folder new old)
     target_link_libraries(sim_${folder}_cupti sim_${folder}_cuda)
     sim_library(${folder} nvperf_host .so $<TARGET_OBJECTS:sim_nvperf>)
     sim_library(${folder} nvidia-ml .so.1 nvml.c)
+    sim_library(${folder} checkpoint .so checkpoint.c)
+    sim_library(${folder} cublas .so.13 library.c)
+    target_link_libraries(sim_${folder}_checkpoint sim_${folder}_cuda)
+    target_link_libraries(sim_${folder}_cublas sim_${folder}_cuda)
 endforeach()
 
 add_executable(sim_program program/gpu.c program/graphs.c program/launches.c program/main.c
                program/process.c program/ranges.c program/script.c)
-target_link_libraries(sim_program sim_new_cuda)
+target_link_libraries(sim_program sim_new_cuda sim_new_cublas)
 target_link_options(sim_program PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/tests/loading.exports")
 add_dependencies(sim sim_program roof_collector)
 
@@ -71,7 +76,17 @@ if(ROOF_CC_TAKES_CXX)
     add_dependencies(sim sim_regions_cxx)
 endif()
 
-foreach(test counts endings graphs load options output processes ranges refusal safety shapes threads)
+# It has the collector linked in.
+add_executable(sim_reopen reopen.c)
+target_link_libraries(sim_reopen roof_collector_parts sim_new_cuda)
+add_dependencies(sim sim_reopen)
+
+add_library(record_trace MODULE ../traces/record.c)
+target_link_libraries(record_trace roof_collector_parts)
+add_dependencies(sim record_trace)
+
+foreach(test counts costs endings graphs graph_safety load options output processes ranges refusal
+             safety shapes threads traces varying)
     roof_script_test(test_sim_${test})
 endforeach()
 roof_script_test(test_sim_hosts)

@@ -80,6 +80,12 @@ def total(rows, name):
     return sum(row[name] * row["launches"] for row in rows)
 
 
+def share_with_counts(rows):
+    timed = [row for row in rows if row["total_time_ns"] != ""]
+    complete = sum(row["total_time_ns"] for row in timed if is_complete(row))
+    return complete / sum(row["total_time_ns"] for row in timed)
+
+
 def is_complete(row):
     return all(row[name] != "" for name in [*WORK_COLUMNS, "dram_bytes"])
 

@@ -20,7 +20,8 @@ class Modes(Case):
             run = self.simulate(f"{ADD}; launch add; show", **options)
             row = run.row()
             self.assertEqual(run.stdout, "device 1\n")
-            self.assert_adds(row, launches=1, timed_launches=0, source="replayed", bound="memory")
+            self.assertEqual(row["timed_launches"], options["ROOF_MODE"] == "auto")
+            self.assert_adds(row, launches=1, source="replayed", bound="memory")
             self.assert_cells(row, flags={"cold"}, sm_clock_mhz=1500)
 
         self.each(check, ["auto", "replay"])

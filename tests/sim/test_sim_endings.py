@@ -29,17 +29,31 @@ class Endings(Case):
                 run.finish(statements.get(ending) or -ending)
                 self.assert_adds(run.row(), launches=30)
 
-    def test_the_file_lacks_at_most_two_seconds(self):
-        """The collector's thread gets a turn for each quarter of a second."""
-        run = self.simulate(f"{LOOP}; repeat 7; skip 0.25; tick; end; _exit 0")
+    def test_a_young_process_that_a_signal_ends_loses_at_most_two_ticks(self):
+        run = self.simulate(f"{LOOP}; skip 0.21; abort", -signal.SIGABRT, SIM_TIME="modelled")
         self.assert_cells(run.row(), launches=30, time_ns=40000, flops=N)
 
+    def test_an_older_one_loses_at_most_a_second(self):
+        script = f"{ADD}; repeat 200; launch add; skip 0.1; end; repeat 10; skip 0.1; end; abort"
+        run = self.simulate(script, -signal.SIGABRT, SIM_TIME="modelled")
+        self.assert_adds(run.row(), launches=200)
+
+    def test_exit_without_handlers_and_exec_lose_nothing(self):
+        for script in (
+            f"{LOOP}; _exit 0",
+            f"{LOOP}; exec say again ,",
+            f"fork; {LOOP}; _exit 0; end",
+        ):
+            with self.subTest(script):
+                self.assert_adds(self.simulate(script).row(), launches=30, source="counted")
+
     def test_a_replay_holds_back_no_later_time(self):
-        script = f"{ADD}; launch add; launch add; tick; skip 1; tick; tick; _exit 0"
-        self.assert_cells(self.simulate(script).row(), launches=2, timed_launches=1)
+        script = f"{ADD}; launch add; launch add; tick; skip 1; tick; tick; abort"
+        row = self.simulate(script, -signal.SIGABRT, ROOF_MODE="replay").row()
+        self.assert_cells(row, launches=2, timed_launches=1)
 
     def test_a_death_at_the_first_launch_leaves_a_valid_file(self):
-        run = self.simulate(f"{ADD}; launch add; _exit 0")
+        run = self.simulate(f"{ADD}; launch add; abort", -signal.SIGABRT)
         self.assertLessEqual(len(run.rows), 1)
 
     def test_exit_from_another_thread(self):

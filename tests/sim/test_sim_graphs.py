@@ -14,9 +14,9 @@ class Graphs(Case):
         self.assertEqual(len(rows), 3)
         for size, row in zip((3, 2, 1), rows):
             self.assert_cells(row, grid=f"{size}x1x1", launches=launches)
-            self.assert_cells(row, dram_bytes=12 * size * N, time_ns=40000 * size)
+            self.assert_cells(row, dram_read_bytes=8 * size * N, time_ns=40000 * size)
 
-    def test_nodes_take_their_counts_from_eager_launches(self):
+    def test_nodes_share_their_rows_with_eager_launches(self):
         script = f"{KERNELS}; repeat 30; {STEP}; end; capture stream=1; {STEP}; end; {REPLAYS}"
 
         def check(**options):
@@ -36,7 +36,7 @@ class Graphs(Case):
         self.assertEqual(column(run.rows, "flops"), [N, 2 * N, 64 * N])
         self.assertEqual(column(run.rows, "launches"), [51] * 3)
 
-    def test_nodes_that_never_ran_eagerly_get_the_hardware_counts(self):
+    def test_nodes_that_never_ran_eagerly_are_counted(self):
         by_hand = f"new-graph; node add; node add n={2 * N}; node mma"
 
         def check(**options):
@@ -44,11 +44,9 @@ class Graphs(Case):
                 run = self.simulate(f"{KERNELS}; {making}; {REPLAYS}", **options)
                 self.assertEqual(run.stdout, "device 150\n")
                 self.assertEqual(column(run.rows, "launches"), [50] * 3)
-                mma, large, small = run.rows
-                self.assert_cells(mma, flops_tensor_bf16=64 * N, dram_bytes=3 * N, time_ns=100000)
-                self.assert_cells(large, dram_bytes=24 * N, flops_fp32="", time_ns=80000)
-                self.assert_cells(small, dram_bytes=12 * N, flops_fp32="", time_ns=40000)
-                self.assertLessEqual({"graph", "partial"}, small["flags"])
+                self.assertEqual([row["flops"] for row in run.rows], [64 * N, 2 * N, N])
+                self.assertEqual(column(run.rows, "dram_read_bytes"), [2 * N, 8 * N, 16 * N])
+                self.assertTrue(all("graph" in row["flags"] for row in run.rows))
 
         self.each(check)
 
@@ -59,19 +57,13 @@ class Graphs(Case):
         )
         self.assert_each_has_its_own(run.rows, launches=1)
 
-    def test_branches_are_counted_in_the_order_that_the_first_launch_shows(self):
-        making = f"""{ADD}; new-graph; node add grid=2 n={2 * N}; nest
+    def test_each_branch_gets_its_own_counts(self):
+        script = f"""{ADD}; new-graph; node add grid=2 n={2 * N}; nest
             node add grid=3 n={3 * N} after=none; node add grid=1 after=none
-            instantiate; launch-graph"""
+            instantiate; repeat 30; launch-graph; end"""
+        self.each(lambda **o: self.assert_each_has_its_own(self.simulate(script, **o).rows, 30))
 
-        def check(**options):
-            rows = self.simulate(f"{making}; launch-graph", **options).rows
-            self.assert_each_has_its_own(rows, launches=2)
-
-        self.each(check)
-        self.assertEqual(column(self.simulate(making).rows, "dram_bytes"), [""] * 3)
-
-    def test_the_order_of_equal_branches_survives_an_update(self):
+    def test_one_of_two_equal_branches_is_updated(self):
         rows = self.simulate(
             f"""{ADD}; new-graph; node add; node add after=none; instantiate; launch-graph
             update-node add n={3 * N}; launch-graph"""
@@ -85,7 +77,7 @@ class Graphs(Case):
             repeat 5; launch-graph; end; show"""
         )
         self.assertEqual(run.stdout, "device 5\n")
-        self.assert_timed_only(run.row(), launches=5, time_ns=40000)
+        self.assert_adds(run.row(), launches=5)
 
     def test_every_node_is_timed(self):
         for call in ("cuGraphLaunch", "cuGraphLaunch_ptsz"):
@@ -169,32 +161,27 @@ class Graphs(Case):
         self.assert_adds(run.row("add"), launches=51)
         self.assert_cells(run.row("mma"), launches=50, time_ns=100000)
 
-    def test_a_graph_with_a_kernel_that_waits_is_not_counted(self):
-        def check(**options):
-            run = self.simulate(
-                f"""kernel waiter {ADDING} waits polls; kernel setter {ADDING} signals
-                new-graph; node waiter; instantiate
-                repeat 10; set-flag 0; launch-graph stream=1; launch setter stream=2; sync; end
-                show""",
-                **options,
-            )
-            self.assertEqual(run.stdout, "device 20\n")
-            self.assert_timed_only(run.row("waiter"), launches=10, time_ns=40000)
+    def test_the_body_of_a_while_node_is_timed(self):
+        script = f"{ADD}; new-graph; node add; while 60; instantiate; repeat 2; launch-graph; end"
+        self.assert_timed_only(self.simulate(script).row(), "graph", launches=120, time_ns=40000)
 
-        self.each(check)
+    def test_a_body_without_records_is_an_unseen_row(self):
+        run = self.simulate(
+            f"""{KERNELS}; new-graph; node add; while 60; node mma; instantiate
+            repeat 2; launch-graph; end""",
+            SIM_BODIES="hidden",
+        )
+        row = run.row("(conditional nodes of a graph)")
+        self.assert_timed_only(row, "unseen", launches=2, total_time_ns=120 * 40000)
+        self.assertIn("complete counts for 0.0% of GPU time", run.stderr)
 
-    def test_a_failing_profiler_leaves_graphs_alone(self):
-        for call in ("BeginSession", "SetConfig", "EnableProfiling", "UnsetConfig"):
-            for good_calls in (0, 1):
-                with self.subTest(call=call, good_calls=good_calls):
-                    run = self.simulate(
-                        f"{KERNELS}; new-graph; node add; node mma; {REPLAYS}",
-                        SIM_FAIL=f"cuptiProfiler{call}",
-                        SIM_FAIL_AFTER=good_calls,
-                    )
-                    self.assertEqual(run.stdout, "device 100\n")
-                    self.assert_cells(run.row("add"), launches=50, time_ns=40000)
-                    self.assertIn(run.row("add")["dram_bytes"], ("", 12 * N))
+    def test_kernels_launched_from_the_device_are_an_unseen_row(self):
+        for launch in ("launch parent", "launch-graph"):
+            script = f"kernel parent {ADDING} spawns; new-graph; node parent; instantiate"
+            run = self.simulate(f"{script}; repeat 5; {launch}; end")
+            self.assert_timed_only(run.row("parent"), launches=5, time_ns=40000)
+            self.assertIn("unseen", run.row("(launched by parent)")["flags"])
+            self.assertGreater(run.row("(launched by parent)")["total_time_ns"], 0)
 
 
 if __name__ == "__main__":

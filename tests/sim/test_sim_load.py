@@ -35,13 +35,13 @@ class Load(Case):
         self.assertIn("sampled", run.row("add")["flags"])
         self.assertLess(run.row("add")["timed_launches"], 100000)
         self.assert_cells(run.row("rare"), launches=5, time_ns=40000)
-        self.assertNotIn("sampled", run.row("rare")["flags"])
+        self.assertGreaterEqual(run.row("rare")["timed_launches"], 2)
 
     @unittest.skipIf(SANITIZED, "launches are too slow to be sampled")
     def test_a_slow_pace_is_timed_in_full_but_a_wait_between_steps_is_not_one(self):
         def timed(steps, launches):
             script = f"{ADD}; repeat {steps}; repeat {launches}; launch add; end; skip 0.1; end"
-            return self.simulate(script).row()["timed_launches"]
+            return self.simulate(script, SIM_TIME="modelled").row()["timed_launches"]
 
         self.assertGreater(timed(1000, 100), 99900)
         self.assertLess(timed(100, 1000), 30000)
@@ -54,7 +54,8 @@ class Load(Case):
             run = self.simulate(script, SIM_POOL=50, **options)
             self.assert_adds(run.row("add"), launches=300)
             self.assertGreater(run.row("add")["timed_launches"], 280)
-            self.assert_cells(run.row("node"), launches=300, timed_launches=299, dram_bytes=12 * N)
+            self.assert_cells(run.row("node"), launches=300, dram_read_bytes=8 * N)
+            self.assertGreater(run.row("node")["timed_launches"], 280)
             self.assertNotIn("CUPTI", run.stderr)
 
         self.each(check, ["auto", "rotate", "replay"])

@@ -10,7 +10,7 @@ def loop(size):
 
 class Selection(Case):
     def check_only(self, script, size, launches=90, **chosen):
-        """Of three stretches of launches, only that of this size has a row."""
+        """Of three loops of launches, only that of this size has a row."""
 
         def check(**options):
             run = self.simulate(f"{ADD}; {script}; show", **chosen, **options)
@@ -36,6 +36,19 @@ class Selection(Case):
         script = f"{loop(1)}; profiler start; {loop(2)}; profiler stop; {loop(3)}"
         self.check_only(script, 2, ROOF_PROFILER_API=1)
         self.assertEqual(len(self.simulate(f"{ADD}; {script}").rows), 3)
+
+    def test_nothing_is_recorded_outside_the_period(self):
+        outside = "repeat 20; set-flag 0; launch other; end"
+        inside = "repeat 7; set-flag 0; launch add; end"
+        ways = {
+            f"skip 10; {inside}; skip 10": {"ROOF_DELAY": 10, "ROOF_DURATION": 10},
+            f"profiler start; {inside}; profiler stop": {"ROOF_PROFILER_API": 1},
+        }
+        for period, options in ways.items():
+            script = f"{ADD}; kernel other {ADDING}; {outside}; {period}; {outside}"
+            run = self.simulate(script, log=True, ROOF_MODE="time", **options)
+            self.assertEqual(len(run.events("recorded")), 14)
+            self.assert_cells(run.row(), launches=7, run_copy_ns=7 * 3000)
 
     def test_nvtx(self):
         script = f"{loop(1)}; push step; push inner; {loop(2)}; pop; pop; push other; {loop(3)}"

@@ -31,7 +31,9 @@ DISPENSABLE = re.compile(
 # An error from these means that the chip lacks the metric.
 LOOKS_UP_NAMES = re.compile("ConvertMetricName|HostConfigAddMetrics")
 # Without these there are no times either.
-NEEDED_FOR_TIMES = re.compile("cupti(Subscribe|EnableCallback|GetDeviceId|Activity)")
+NEEDED_FOR_TIMES = re.compile(
+    "cupti(Subscribe|EnableCallback|GetCallbackName|GetDeviceId|Activity)"
+)
 
 
 class EachCall(Case):
@@ -54,6 +56,10 @@ class EachCall(Case):
         if DISPENSABLE.search(call):
             self.assertEqual(run.stderr, "")
             self.assert_adds(run.row(), launches=30)
+            return
+        if "Checkpoint" in call:
+            self.assertRegex(*run.messages, "^launches are not replayed")
+            self.assert_adds(run.row(), launches=30, source="counted")
             return
         self.assert_one_message(run, call, error)
         if not NEEDED_FOR_TIMES.match(call):
@@ -101,6 +107,13 @@ class Refused(Case):
             self.assertIn("complete counts for 0.0% of GPU time", run.stderr)
 
         self.each(check)
+
+    @needs_range_profiler
+    def test_counts_stay_when_the_back_end_changes(self):
+        script = f"kernel first {ADDING}; launch first; {LOOP}"
+        run = self.simulate(script, SIM_FAIL="cuptiProfilerBeginPass")
+        self.assert_adds(run.row("first"), source="replayed")
+        self.assert_adds(run.row("add"), source="counted")
 
     def test_required_counters_stop_the_program_at_once(self):
         for error, status in ((DENIED, 77), (BUSY, 69), (UNKNOWN, 69)):

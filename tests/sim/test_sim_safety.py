@@ -1,7 +1,7 @@
 """Counting never hangs the program or changes its results."""
 
 import harness
-from simulation import ADD, ADDING, MODES, Case, N, is_complete
+from simulation import ADD, ADDING, HERE, MODES, Case, N, is_complete
 
 WAITER = f"kernel waiter {ADDING} waits polls; kernel setter {ADDING} signals"
 
@@ -22,6 +22,15 @@ class Replay(Case):
     def test_a_pointer_to_host_memory_that_was_uploaded(self):
         script = f"kernel far {ADDING} indirect; set-pointer pinned; launch far"
         self.check_not_replayed(script, "pinned", "host-memory")
+
+    def test_a_name_earns_no_trust_and_no_trust_overrules_shared_memory(self):
+        for name, launch in (("flash_far", ""), ("cutlass_far", ""), ("far", "from=library")):
+            script = f"kernel {name} {ADDING} indirect; set-pointer pinned; launch {name} {launch}"
+            self.check_not_replayed(script, "pinned", "host-memory")
+
+    def test_a_bad_upload_is_the_drivers_to_refuse(self):
+        run = self.simulate(f"{ADD}; set-flag 0 memory=pinned; bad-upload; launch add")
+        self.assertEqual(run.stdout, "upload 1\n")
 
     def test_a_kernel_that_writes_another_gpu(self):
         script = f"gpu 1; gpu 0; {ADD}; launch add memory=peer; show memory=peer"
@@ -117,6 +126,38 @@ class Waiting(Case):
 
         self.each(check)
 
+    def test_only_the_library_that_launches_a_polling_kernel_makes_it_trusted(self):
+        name = "_Z6waiterPN7cutlass10bfloat16_tE"
+        script = f"""kernel {name} {ADDING} waits polls; kernel setter {ADDING} signals
+            kernel gemm {ADDING} polls; launch gemm stream=1 from=library; sync
+            launch {name} stream=1; launch setter stream=2; show"""
+        run = self.simulate(script)
+        self.assertEqual(run.stdout, "device 3\n")
+        self.assert_adds(run.row("gemm"), launches=1)
+
+    def test_a_library_loses_its_trust_where_it_reaches_the_host(self):
+        script = f"""{WAITER}; set-flag 0 memory=pinned
+            launch waiter memory=pinned stream=1 from=library; set-flag 1 memory=pinned; sync"""
+        self.assert_timed_only(self.simulate(script).row(), "waits", time_ns=40000)
+
+    def test_counting_resumes_after_many_waits_at_once_and_after_a_failed_event(self):
+        waits = "repeat 150; wait-for-flag stream=1+1i; end; set-flag 1; sync"
+        for failing in (0, 1, 150):
+            script = f"{ADD}; set-flag 0; {waits}; repeat 30; launch add; end"
+            self.assert_adds(self.simulate(script, SIM_FAILING_EVENT=failing).row())
+
+    def test_work_whose_event_failed_is_not_taken_to_have_ended(self):
+        script = f"{WAITER}; launch waiter stream=1; launch setter stream=2; show"
+        self.assertEqual(self.simulate(script, SIM_FAILING_EVENT=1).stdout, "device 2\n")
+
+    def test_after_a_time_unseen_nothing_is_taken_to_be_safe(self):
+        lines = self.launch([HERE / "sim_reopen"]).finish().stdout.splitlines()
+        rows = {kernel: rest for kernel, *rest in map(str.split, lines)}
+        self.assertEqual(set(rows), {"before", "unsure", "once", "after"})
+        self.assertEqual([rows["before"], rows["after"]], [["30", "1000000"]] * 2)
+        self.assertEqual(rows["unsure"], ["30", "nan", "waits"])
+        self.assertIn("host-memory", rows["once"])
+
     def test_collectives_are_timed_and_never_counted(self):
         for name in ("ncclDevKernel_AllReduce_Sum_f32_RING_LL", "nvshmemi_barrier_kernel"):
 
@@ -172,7 +213,7 @@ class Waiting(Case):
         script = f"""kernel sly {ADDING} waits; kernel setter {ADDING} signals
             launch sly stream=1; launch setter stream=2; show"""
         stuck = self.start(script, SIM_HANG=1).process
-        self.assertIn(b"sim: hang: a kernel that must run alone waits", stuck.stderr.readline())
+        self.assertIn(b"sim: hang: ", stuck.stderr.readline())
         self.assertRegex(stuck.stderr.readline().decode(), r"^roof: sly .* ROOF_EXCLUDE='\^sly' ")
         stuck.kill()
         stuck.wait()

@@ -1,22 +1,16 @@
-"""Arguments that never repeat, and work that depends on data."""
+"""Arguments that never repeat, and kernels that look alike."""
 
 import harness
-from simulation import ADD, ADDING, BACKENDS, Case, N, is_complete, total
-
-
-def share_with_counts(rows):
-    timed = [row for row in rows if row["total_time_ns"] != ""]
-    complete = sum(row["total_time_ns"] for row in timed if is_complete(row))
-    return complete / sum(row["total_time_ns"] for row in timed)
+from simulation import ADD, ADDING, BACKENDS, Case, N, is_complete, share_with_counts, total
 
 
 class Shapes(Case):
-    def run_in_stretches(self, kernels, step, stretches, length):
-        """A run for each mode and back end. `step` gives the launches of a stretch that begins at
-        that step. Durations come in between stretches, as they would while
+    def run_in_parts(self, kernels, step, parts, length):
+        """A run for each mode and back end. `step` gives the launches of a part that begins at
+        that step. Durations come in between parts, as they would while
         a real GPU worked."""
         script = [kernels]
-        for first in range(0, stretches * length, length):
+        for first in range(0, parts * length, length):
             script += [f"repeat {length}", step(first), "end; tick"]
         runs = {
             (mode, backend): self.start(
@@ -28,7 +22,7 @@ class Shapes(Case):
         return {options: run.finish() for options, run in runs.items()}
 
     def test_a_step_counter_among_the_arguments(self):
-        runs = self.run_in_stretches(ADD, lambda first: f"launch add tag={first}+1i", 15, 400)
+        runs = self.run_in_parts(ADD, lambda first: f"launch add tag={first}+1i", 15, 400)
         for options, run in runs.items():
             with self.subTest(options):
                 self.assertLessEqual(len(run.rows), 4)
@@ -47,28 +41,28 @@ class Shapes(Case):
         def step(first):
             return f"{others}; launch sum n={2 * N} tag={100 + 1000003 * first}+1000003i"
 
-        for options, run in self.run_in_stretches(start, step, 9, 10).items():
+        for options, run in self.run_in_parts(start, step, 9, 10).items():
             with self.subTest(options):
                 self.assertGreaterEqual(share_with_counts(run.rows), 0.99)
                 self.assert_adds(run.rows[0], 2 * N)
 
     def test_decoding_with_a_growing_cache(self):
-        for stretches in (15, 25, 40):
-            with self.subTest(tokens=100 * stretches):
-                self.check_decoding(stretches)
+        for parts in (15, 25, 40):
+            with self.subTest(tokens=100 * parts):
+                self.check_decoding(parts)
 
-    def check_decoding(self, stretches):
+    def check_decoding(self, parts):
         def step(first):
             size = f"n={1_000_000 + 5000 * first}+5000i"
             return f"launch add; launch attend {size}; launch spread {size} grid={200 + first}+1i"
 
         kernels = f"{ADD}; kernel attend {ADDING}; kernel spread {ADDING}"
-        for options, run in self.run_in_stretches(kernels, step, stretches, 100).items():
+        for options, run in self.run_in_parts(kernels, step, parts, 100).items():
             with self.subTest(options):
                 self.assertLess(len(run.rows), 300)
                 self.assertGreaterEqual(share_with_counts(run.rows), 0.9)
                 self.assertLess(len(run.events("counted") + run.events("replayed")), 1200)
-                self.assertEqual(sum(row["launches"] for row in run.rows), 300 * stretches)
+                self.assertEqual(sum(row["launches"] for row in run.rows), 300 * parts)
                 counted = [row for row in run.rows if is_complete(row) and row["time_ns"]]
                 elements = 250 * sum(row["total_time_ns"] for row in counted)
                 self.assertAlmostEqual(total(counted, "flops") / elements, 1, delta=0.05)
@@ -79,17 +73,22 @@ class Shapes(Case):
         self.assertLess(len(rows), 600)
         self.assertEqual(sum(row["launches"] for row in rows), 50000)
 
-    def test_work_that_depends_on_data_is_flagged(self):
-        script = f"""kernel sparse {ADDING} varies; {ADD}
-            repeat 200; set-elements {N}+{N}i%4; launch sparse; launch add; end"""
+    def test_clusters_of_another_size_are_other_work(self):
+        loops = [f"repeat 30; launch add cluster={size} work={size * N}; end" for size in (2, 8)]
+        for row, size in zip(self.simulate([ADD, *loops]).rows, (8, 2)):
+            self.assert_adds(row, size * N, launches=30)
 
-        def check(**options):
-            run = self.simulate(script, **options)
-            self.assertIn("varies", run.row("sparse")["flags"])
-            self.assertNotIn("varies", run.row("add")["flags"])
-            self.assertTrue(N <= run.row("sparse")["flops"] <= 4 * N)
+    def test_kernels_of_one_name_that_differ_in_one_instruction_are_kept_apart(self):
+        script = [f"kernel k fadd={i} read=8 ns=0.004; repeat 30; launch k; end" for i in (1, 2, 3)]
+        self.assertEqual(
+            sorted(row["flops"] for row in self.simulate(script).rows), [N, 2 * N, 3 * N]
+        )
 
-        self.each(check)
+    def test_a_green_context_has_its_share_of_the_roof(self):
+        rows = self.simulate(
+            f"{ADD}; repeat 30; launch add; launch add stream=1 sms=25; sync; end"
+        ).rows
+        self.assertEqual(sorted(row["peak_gflops_per_s"] for row in rows), [9600, 38400])
 
     def test_kernels_that_overlap_are_flagged(self):
         script = f"{ADD}; kernel mul {ADDING}; repeat 50; launch add stream=1; launch mul stream=2"

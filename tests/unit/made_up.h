@@ -1,38 +1,29 @@
-/* A made-up chip and its kernels, for the parts of the collector that never call CUDA. */
-#ifndef ROOF_TESTS_MADE_UP_H
-#define ROOF_TESTS_MADE_UP_H
+/* A profile whose launches, times and counts the test makes up. */
+#ifndef ROOF_TESTS_UNIT_MADE_UP_H
+#define ROOF_TESTS_UNIT_MADE_UP_H
 
 #include "collector/profile/grouping.h"
-#include "collector/profile/tally.h"
+#include "collector/profile/samples.h"
 
-#define MADE_UP_FUNCTIONS 64
-/* Words from here on for 4 GiB are addresses, and those in the second range are in the heap. */
-#define DEVICE_MEMORY 0x7f0000000000
-#define HEAP_START 0x1000000
-#define HEAP_END 0x9000000
+#define MADE_UP_KERNELS 64
+#define DEVICE_MEMORY 0x7f1200000000ULL
+#define HEAP_START 0x2000000ULL
+#define HEAP_END 0x9000000ULL
 
-/* What one launch does. */
-struct work {
-    double ns, read, written, dirty_before;
-    double ffma, hfma, bf16, fp16, tf32;
-};
+extern struct made_up {
+    struct profile profile;
+    struct kernel kernels[MADE_UP_KERNELS];
+    struct made_up *earlier;
+} * made_up;
 
-extern struct grouping made_up_grouping;
-extern struct function *made_up_functions;
-
-/* Forgets all groups, and makes the functions plain ones. */
+/* Starts a new one. */
 void made_up_reset(void);
 
-/* Traffic, then a pass each for bf16, fp16 and tf32, then arithmetic. The chip lacks the metrics
- * with `lacks` in their name, unless that is NULL. */
-const struct plan *made_up_plan(const char *lacks);
-
-/* The group of a launch with one argument. */
-struct group *made_up_group(size_t function, uint32_t blocks, uint64_t argument);
-
-void made_up_values(const struct recipe *recipe, struct work work, double *values);
-void made_up_count(const struct plan *plan, struct group *group, const struct recipe *recipe,
-                   struct work work, enum quality quality);
-void made_up_time(struct group *group, double nanoseconds);
+struct group *made_up_group(size_t kernel, uint32_t blocks, uint64_t argument);
+/* Timed launches. */
+void made_up_time(struct group *group, double nanoseconds, int launches);
+/* A counted launch, in which each quantity is `value`. `own_ns` is NaN if counting slowed it. */
+struct sample *made_up_count(struct group *group, enum role role, enum quality quality,
+                             double own_ns, double value);
 
 #endif

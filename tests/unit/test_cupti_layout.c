@@ -1,6 +1,6 @@
 /*
- * roof is built with one release's headers and runs with another's library. These are the sizes,
- * offsets and ids that it relies on, which must be equal with the oldest and the newest headers.
+ * roof is built with one release's headers and runs with another's library. These are the sizes
+ * and offsets that it relies on, which must be equal with the oldest and the newest headers.
  * If a later release grows a struct, older libraries refuse its size: see range_api.h.
  */
 #include <nvperf_cuda_host.h>
@@ -16,7 +16,6 @@
 #define AT(type, field, offset) assert_int_equal(offsetof(type, field), offset)
 #define ALIKE(one, field, other, other_field)                                                      \
     AT(one##_params, field, offsetof(other##_params, other_field))
-#define ID(name) CUPTI_DRIVER_TRACE_CBID_##name
 
 #define KERNEL_RECORD(type)                                                                        \
     AT(type, start, 16);                                                                           \
@@ -203,46 +202,13 @@ static void calls_that_share_a_handler_begin_alike(void **state)
     ALIKE(cuMemcpyHtoDAsync_v2, ByteCount, cuMemcpyHtoD_v2, ByteCount);
     ALIKE(cuMemHostAlloc, bytesize, cuMemAllocHost_v2, bytesize);
     ALIKE(cuStreamCreateWithPriority, flags, cuStreamCreate, Flags);
-}
-
-static const struct driver_call *const tables[] = {work_calls, side_calls, NULL};
-
-static int followers(unsigned id)
-{
-    int count = 0;
-    for (size_t table = 0; tables[table]; table++) {
-        for (const struct driver_call *call = tables[table]; call->id; call++)
-            count += (call->id == id) + (call->per_thread_id == id);
-    }
-    return count;
-}
-
-static void callback_ids(void **state)
-{
-    (void)state;
-    for (size_t table = 0; tables[table]; table++) {
-        for (const struct driver_call *call = tables[table]; call->id; call++) {
-            assert_int_equal(followers(call->id), 1);
-            assert_in_range(call->id, 1, 1023);
-            assert_in_range(call->per_thread_id, 0, 1023);
-        }
-    }
-    assert_int_equal(ID(cuLaunchKernel), 307);
-    assert_int_equal(ID(cuLaunchKernelEx), 652);
-    /* cuda.h defines these names as others, but programs built earlier still make the calls. */
-    assert_int_equal(followers(ID(cuGraphInstantiate)), 1);
-    assert_int_equal(followers(ID(cuGraphExecUpdate)), 1);
-    assert_int_equal(followers(ID(cuGraphExecKernelNodeSetParams)), 1);
-    assert_int_equal(followers(ID(cuEventElapsedTime)), 1);
-    /* roof has these as numbers. */
+    ALIKE(cuMemcpyHtoD_v2, srcHost, cuMemcpy, src);
+    ALIKE(cuMemcpyHtoDAsync_v2, hStream, cuMemcpyAsync, hStream);
+    ALIKE(cuMemcpy3DAsync_v2, hStream, cuMemcpy2DAsync_v2, hStream);
+    ALIKE(cuMemsetD16Async, hStream, cuMemsetD8Async, hStream);
+    ALIKE(cuMemsetD32Async, hStream, cuMemsetD8Async, hStream);
 #if CUPTI_API_VERSION >= 22
     ALIKE(cuGraphExecNodeSetParams, hNode, cuGraphExecKernelNodeSetParams_v2, hNode);
-    assert_int_equal(followers(ID(cuGraphExecNodeSetParams)), 1);
-    assert_int_equal(followers(ID(cuStreamBeginCaptureToGraph)), 1);
-    assert_int_equal(followers(ID(cuStreamBeginCaptureToGraph_ptsz)), 1);
-#endif
-#if CUPTI_API_VERSION >= 26
-    assert_int_equal(followers(ID(cuEventElapsedTime_v2)), 1);
 #endif
 }
 
@@ -256,7 +222,6 @@ int main(void)
         cmocka_unit_test(host_library_parameters),
         cmocka_unit_test(range_profiler_parameters),
         cmocka_unit_test(calls_that_share_a_handler_begin_alike),
-        cmocka_unit_test(callback_ids),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

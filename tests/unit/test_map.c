@@ -26,7 +26,7 @@ static void compare_with_an_array(size_t keys)
             assert_ptr_equal(map_get(&map, each << 40), expected[each]);
     }
     assert_in_range(map.capacity, 2 * count, 4 * keys + 64);
-    map_clear(&map);
+    map_clear(&map, NULL);
     assert_null(map_get(&map, 0));
     assert_null(map_remove(&map, 0));
 }
@@ -51,7 +51,7 @@ static void keys_of_small_numbers_do_not_collide(void **state)
         }
     }
     assert_int_equal(map.count, 64 * 64 * 64);
-    map_clear(&map);
+    map_clear(&map, NULL);
     assert_int_not_equal(hash_add(hash_add(0, 0), 0), hash_add(0, 0));
     assert_int_not_equal(hash_text(0, "ab"), hash_text(0, "ba"));
 }

@@ -7,6 +7,10 @@
 #define CASES(X) \
     /* work.c */ \
     X(plain) X(sizes) X(twenty) X(full_memory) X(data_dependent) X(threads) \
+    /* look_alikes.c */ \
+    X(warmed_up) X(clusters) X(same_name) \
+    /* replays.c */ \
+    X(memory_kinds) X(long_thread) \
     /* ways.c */ \
     X(runtime_ways) X(driver_ways) X(second_context) X(legacy_way) \
     /* hazards.c */ \
@@ -14,7 +18,7 @@
     /* ranges.c */ \
     X(nvtx) X(numbered_ranges) X(filtered) X(phases) \
     /* graphs.c */ \
-    X(captured) X(built_graph) X(branches) X(long_run) \
+    X(captured) X(built_graph) X(branches) X(long_run) X(mixed_nodes) X(while_node) \
     /* endings.c */ \
     X(pause) X(serve) X(quick_exit) X(abort) X(interrupt) X(fault) X(reset) X(full_disk) X(fork) \
     X(exec)

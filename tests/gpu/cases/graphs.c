@@ -107,6 +107,66 @@ void case_built_graph(int repeats)
     build_and_run("built-cold", &unseen, repeats);
 }
 
+/* Every launch clears the values, counts, copies them, and counts on in the copy. */
+void case_mixed_nodes(int repeats)
+{
+    struct job first = job_create(USUAL_COUNT, 50), second = job_create(USUAL_COUNT, 50);
+    size_t bytes = USUAL_COUNT * sizeof(float);
+    cudaStream_t stream = new_stream();
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t runnable = NULL;
+    ROOF_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ROOF_CHECK(cudaMemsetAsync(first.values, 0, bytes, stream));
+    job_launch(&first, stream);
+    ROOF_CHECK(cudaMemcpyAsync(second.values, first.values, bytes, cudaMemcpyDefault, stream));
+    job_launch(&second, stream);
+    ROOF_CHECK(cudaStreamEndCapture(stream, &graph));
+    ROOF_CHECK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    second.launches = 2;
+    bool right = true;
+    nvtxRangePushA("mixed-nodes");
+    for (int i = 0; i < repeats; i++) {
+        ROOF_CHECK(cudaGraphLaunch(runnable, stream));
+        right &= job_is_right(&first) && job_is_right(&second);
+    }
+    nvtxRangePop();
+    report_case("mixed-nodes", 2 * repeats, 2.0 * repeats * 50 * USUAL_COUNT, right);
+}
+
+/* A graph of one while node, whose body runs 60 times for each launch. */
+void case_while_node(int repeats)
+{
+#if CUDART_VERSION >= 12040
+    struct job job = job_create(USUAL_COUNT, 100);
+    int until = 60 * job.rounds;
+    cudaGraph_t graph = NULL;
+    cudaGraphNode_t node = NULL;
+    struct cudaGraphNodeParams loop = {.type = cudaGraphNodeTypeConditional};
+    loop.conditional.type = cudaGraphCondTypeWhile;
+    loop.conditional.size = 1;
+    ROOF_CHECK(cudaGraphCreate(&graph, 0));
+    ROOF_CHECK(cudaGraphConditionalHandleCreate(&loop.conditional.handle, graph, 1,
+                                                cudaGraphCondAssignDefault));
+#if CUDART_VERSION >= 13000
+    ROOF_CHECK(cudaGraphAddNode(&node, graph, NULL, NULL, 0, &loop));
+#else
+    ROOF_CHECK(cudaGraphAddNode(&node, graph, NULL, 0, &loop));
+#endif
+    cudaStream_t stream = new_stream();
+    cudaGraph_t body = loop.conditional.phGraph_out[0];
+    ROOF_CHECK(
+        cudaStreamBeginCaptureToGraph(stream, body, NULL, NULL, 0, cudaStreamCaptureModeGlobal));
+    job_launch(&job, stream);
+    ROOF_CHECK(cudaLaunchKernel((const void *)loop_until, (dim3){1, 1, 1}, (dim3){1, 1, 1},
+                                (void *[]){&job.values, &until, &loop.conditional.handle}, 0,
+                                stream));
+    ROOF_CHECK(cudaStreamEndCapture(stream, &body));
+    run_graph("while-node", graph, &job, 60, repeats);
+#else
+    (void)repeats;
+#endif
+}
+
 static double free_device_bytes(void)
 {
     size_t free_bytes = 0, total = 0;

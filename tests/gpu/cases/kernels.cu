@@ -37,6 +37,37 @@ __global__ void count_up_by(float *values, int count, const int *rounds)
     add_ones(values, count, *rounds);
 }
 
+__global__ void count_up_by_cluster(float *values, int count, int rounds)
+{
+#if __CUDA_ARCH__ >= 900
+    rounds *= __clusterSizeInBlocks();
+#endif
+    add_ones(values, count, rounds);
+}
+
+static __device__ int noted;
+
+__global__ void count_up_and_note(float *values, int count, int rounds)
+{
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        noted++;
+    add_ones(values, count, rounds);
+}
+
+int launches_seen(void)
+{
+    int launches = -1;
+    cudaMemcpyFromSymbol(&launches, noted, sizeof launches);
+    return launches;
+}
+
+#if CUDART_VERSION >= 12040
+__global__ void loop_until(const float *values, int rounds, unsigned long long condition)
+{
+    cudaGraphSetConditional(condition, static_cast<int>(*values) % rounds != 0);
+}
+#endif
+
 template <int INDEX> __global__ void variant(float *values, int count, int rounds)
 {
     add_ones(values, count, rounds);

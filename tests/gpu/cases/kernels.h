@@ -18,6 +18,13 @@ KERNEL void count_up_aloud(float *values, int count, int rounds);
 /* `where` is device memory that holds the values' address. */
 KERNEL void count_up_through(float *const *where, int count, int rounds);
 KERNEL void count_up_by(float *values, int count, const int *rounds);
+/* `rounds` times for each block of its cluster. */
+KERNEL void count_up_by_cluster(float *values, int count, int rounds);
+/* The same as count_up, and it adds 1 to `launches_seen`, a variable on the device. */
+KERNEL void count_up_and_note(float *values, int count, int rounds);
+int launches_seen(void);
+/* Lets a graph's while node go on until its first value is a multiple of `rounds`. */
+KERNEL void loop_until(const float *values, int rounds, unsigned long long condition);
 
 /* Different kernels with the arguments of count_up. */
 #define VARIANTS 20

@@ -1,12 +1,11 @@
 /* Every way to launch a kernel. Each has its own amount of work, so none can borrow counts. */
 #define CUDA_ENABLE_DEPRECATED
 #include <cuda.h>
-#include <dlfcn.h>
-#include <err.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stddef.h>
 
 #include "tests/gpu/cases/cases.h"
+#include "tests/gpu/cases/driver.h"
 #include "tests/gpu/cases/job.h"
 
 /* Few enough for a cooperative launch on any GPU. */
@@ -15,47 +14,12 @@
 #define SHAPE FEW_BLOCKS, 1, 1, THREADS, 1, 1
 #define ARGUMENTS(job) ((void *[]){&(job)->values, &(job)->count, &(job)->rounds})
 
-/* The driver is not linked, so that the program starts without one. */
-#define QUOTE(name) #name
-#define DRIVER_AS(symbol, name, ...) check(((__typeof__(name) *)find(symbol))(__VA_ARGS__), symbol)
-#define DRIVER(name, ...) DRIVER_AS(QUOTE(name), name, __VA_ARGS__)
-
 /* What nvcc's --default-stream per-thread calls. */
 extern __typeof__(cudaLaunchKernel) cudaLaunchKernel_ptsz;
 /* The version that every driver has. */
 CUresult create_context(CUcontext *context, unsigned flags, CUdevice device);
 
-/* count_up with one thread for each value, for the driver to compile. */
-static const char ptx[] =
-    ".version 7.0\n.target sm_70\n.address_size 64\n"
-    ".visible .entry count_up_ptx(.param .u64 values, .param .u32 count, .param .u32 rounds) {\n"
-    "  .reg .u64 at; .reg .u32 i, block, size, left; .reg .f32 value; .reg .pred more;\n"
-    "  ld.param.u64 at, [values]; ld.param.u32 left, [rounds];\n"
-    "  mov.u32 i, %tid.x; mov.u32 block, %ctaid.x; mov.u32 size, %ntid.x;\n"
-    "  mad.lo.u32 i, block, size, i; cvta.to.global.u64 at, at; mad.wide.u32 at, i, 4, at;\n"
-    "  ld.global.f32 value, [at];\n"
-    "again:\n"
-    "  add.rn.f32 value, value, 0f3F800000;\n"
-    "  sub.u32 left, left, 1; setp.ne.u32 more, left, 0; @more bra again;\n"
-    "  st.global.f32 [at], value; ret;\n"
-    "}\n";
-
 static const dim3 grid = {FEW_BLOCKS, 1, 1}, block = {THREADS, 1, 1};
-
-static void *find(const char *symbol)
-{
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    void *function = library ? dlsym(library, symbol) : NULL;
-    if (!function)
-        errx(ROOF_EXIT_UNAVAILABLE, "the driver has no %s", symbol);
-    return function;
-}
-
-static void check(CUresult result, const char *call)
-{
-    if (result != CUDA_SUCCESS)
-        errx(ROOF_EXIT_UNAVAILABLE, "%s returned %d", call, (int)result);
-}
 
 static void runtime(struct job *job)
 {
@@ -140,15 +104,6 @@ static void run_way(const char *range, void (*launch)(struct job *), const void 
     ROOF_CHECK(cudaFree(job.values));
 }
 
-static CUfunction load_function(void)
-{
-    CUmodule module = NULL;
-    CUfunction function = NULL;
-    DRIVER(cuModuleLoadData, &module, ptx);
-    DRIVER(cuModuleGetFunction, &function, module, "count_up_ptx");
-    return function;
-}
-
 void case_runtime_ways(int repeats)
 {
     run_way("runtime", runtime, NULL, repeats);
@@ -159,7 +114,7 @@ void case_runtime_ways(int repeats)
 
 void case_driver_ways(int repeats)
 {
-    CUfunction function = load_function();
+    CUfunction function = driver_count_up(0);
     run_way("driver", driver, function, repeats);
     run_way("driver-ex", driver_ex, function, repeats);
     run_way("driver-cooperative", driver_cooperative, function, repeats);
@@ -168,7 +123,7 @@ void case_driver_ways(int repeats)
 
     CUlibrary library = NULL;
     CUkernel kernel = NULL;
-    DRIVER(cuLibraryLoadData, &library, ptx, NULL, NULL, 0, NULL, NULL, 0);
+    DRIVER(cuLibraryLoadData, &library, count_up_ptx(0), NULL, NULL, 0, NULL, NULL, 0);
     DRIVER(cuLibraryGetKernel, &kernel, library, "count_up_ptx");
     run_way("driver-library", driver, kernel, repeats);
 }
@@ -180,7 +135,7 @@ void case_second_context(int repeats)
     CUcontext context = NULL;
     DRIVER(cuCtxGetDevice, &device);
     DRIVER_AS("cuCtxCreate_v2", create_context, &context, 0, device);
-    run_way("second-context", driver, load_function(), repeats);
+    run_way("second-context", driver, driver_count_up(0), repeats);
     DRIVER(cuCtxDestroy, context);
     ROOF_CHECK(cudaSetDevice(0));
     run_way("first-context-again", runtime, NULL, repeats);
@@ -188,5 +143,5 @@ void case_second_context(int repeats)
 
 void case_legacy_way(int repeats)
 {
-    run_way("legacy", driver_legacy, load_function(), repeats);
+    run_way("legacy", driver_legacy, driver_count_up(0), repeats);
 }

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import sys
-import time
 
 COUNT, REPEATS = 2**26, 100
 
@@ -24,7 +23,6 @@ def child(name, go=None):
     if go and not go.wait(60):
         sys.exit(1)
     add_up(name, "float32")
-    time.sleep(2.2)  # A forked child ends with _exit, which may lose the last 2 s.
 
 
 def main():

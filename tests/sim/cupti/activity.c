@@ -17,6 +17,7 @@ struct buffer {
     struct buffer *next;
     struct record *records;
     size_t size, count, unfinished;
+    uint64_t last_end;
 };
 
 static CUpti_BuffersCallbackRequestFunc request;
@@ -61,6 +62,7 @@ void *activity_submitted(const struct activity *activity)
     pool_left -= pool_stuck && pool_left;
     if (pool_empty && activity->node)
         return NULL;
+    log_event("recorded", activity->symbol ? activity->symbol : "a copy");
     struct record *record = new_record();
     if (record)
         record->without_times = pool_empty;
@@ -86,6 +88,9 @@ void *activity_submitted(const struct activity *activity)
             .blockX = (int32_t)shape->block[0],
             .blockY = (int32_t)shape->block[1],
             .blockZ = (int32_t)shape->block[2],
+            .clusterX = shape->cluster,
+            .clusterY = shape->cluster > 0,
+            .clusterZ = shape->cluster > 0,
             .dynamicSharedMemory = (int32_t)shape->shared_bytes,
         };
     return record;
@@ -103,6 +108,7 @@ void activity_ended(void *record, uint64_t start, uint64_t end)
         ended->buffer->unfinished--;
     else
         pool_stuck = true;
+    ended->buffer->last_end = end > ended->buffer->last_end ? end : ended->buffer->last_end;
     if (ended->without_times)
         return;
     if (ended->kernel.kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
@@ -157,7 +163,7 @@ static struct buffer *take_buffer(bool forced)
 {
     LOCKED;
     struct buffer **link = &buffers;
-    while (*link && (*link)->unfinished && !forced)
+    while (*link && ((*link)->unfinished || !sim_has_passed((*link)->last_end)) && !forced)
         link = &(*link)->next;
     struct buffer *taken = *link;
     if (taken)

@@ -8,6 +8,7 @@
 static struct CUpti_Subscriber_st {
     CUpti_CallbackFunc callback;
     void *data;
+    atomic_bool taken;
     atomic_bool enabled[CUPTI_CB_DOMAIN_SIZE][MAX_CALLBACK_ID];
 } only;
 
@@ -49,12 +50,35 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
                            void *userdata)
 {
     MAY_FAIL();
-    if (only.callback)
+    if (atomic_exchange(&only.taken, true))
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     only.callback = callback;
     only.data = userdata;
     *subscriber = &only;
     return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
+{
+    MAY_FAIL();
+    for (int domain = 0; domain < CUPTI_CB_DOMAIN_SIZE; domain++) {
+        for (int id = 0; id < MAX_CALLBACK_ID; id++)
+            subscriber->enabled[domain][id] = false;
+    }
+    subscriber->taken = false;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
+{
+    static const char *const names[MAX_CALLBACK_ID] = {
+#include "driver_call_names.h"
+#if CUDA_VERSION < 12040
+        [743] = "cuGreenCtxCreate",
+#endif
+    };
+    *name = domain == CUPTI_CB_DOMAIN_DRIVER_API && cbid < MAX_CALLBACK_ID ? names[cbid] : NULL;
+    return *name ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,

@@ -5,6 +5,7 @@
 #include <cupti_profiler_target.h>
 
 #include "tests/sim/driver/tool.h"
+#include "tests/sim/model/costs.h"
 #include "tests/sim/model/knobs.h"
 #include "tests/sim/model/metrics.h"
 

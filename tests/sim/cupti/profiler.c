@@ -80,6 +80,7 @@ void profiler_release(struct profiler *profiler)
     if (profiler->lock_file >= 0)
         close(profiler->lock_file);
     free(profiler->staged);
+    profiler->context->replay_bytes = 0;
     *profiler = (struct profiler){0};
 }
 

@@ -40,6 +40,8 @@ CUptiResult cuptiProfilerBeginSession(CUpti_Profiler_BeginSession_Params *pParam
     struct profiler *profiler;
     CUptiResult result = profiler_acquire(pParams->ctx, &profiler);
     if (result == CUPTI_SUCCESS) {
+        size_t prepared = pParams->replayMode == CUPTI_UserReplay ? pParams->maxRangesPerPass : 0;
+        sim_spend_seconds(SESSION_SECONDS + SESSION_SECONDS_PER_LAUNCH * (double)prepared);
         profiler->ranges = pParams->range;
         profiler->replay = pParams->replayMode;
         profiler_set_image(profiler, pParams->pCounterDataImage, pParams->maxRangesPerPass);
@@ -53,6 +55,7 @@ CUptiResult cuptiProfilerEndSession(CUpti_Profiler_EndSession_Params *pParams)
     if (profiler->is_corrupt)
         crash("a hardware pass followed a patched one in the same session");
     sim_wait_for_device("a session ends behind work that waits for later work");
+    sim_spend_seconds(SESSION_END_SECONDS);
     profiler_release(profiler);
     return CUPTI_SUCCESS;
 }
@@ -80,6 +83,7 @@ CUptiResult cuptiProfilerBeginPass(CUpti_Profiler_BeginPass_Params *pParams)
     profiler->is_corrupt |= profiler->has_patched && metrics_use_hardware(profiler->set);
     profiler->has_patched |= metrics_patch_code(profiler->set);
     profiler->in_pass = true;
+    sim_spend_seconds(PASS_SECONDS);
     return CUPTI_SUCCESS;
 }
 
@@ -89,6 +93,7 @@ CUptiResult cuptiProfilerEndPass(CUpti_Profiler_EndPass_Params *pParams)
     if (!profiler->in_pass)
         return CUPTI_ERROR_INVALID_OPERATION;
     profiler_end_pass(profiler);
+    sim_spend_seconds(PASS_END_SECONDS);
     pParams->allPassesSubmitted = profiler->pass == 0;
     return CUPTI_SUCCESS;
 }

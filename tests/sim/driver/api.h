@@ -10,6 +10,18 @@ CUresult cuFuncGetParamInfo(CUfunction func, size_t paramIndex, size_t *paramOff
                             size_t *paramSize);
 #endif
 
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
+#undef cuGraphNodeGetDependencies
+CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies,
+                                    size_t *numDependencies);
+
+/* The simulation's green contexts are only streams with a number of SMs. */
+CUresult sim_green_stream(CUstream *stream, unsigned sm_count);
+
+/* Adds a node that runs `body` this many times, as a while node does. */
+CUresult sim_add_while_node(CUgraphNode *node, CUgraph graph, CUgraph body, unsigned rounds);
+
 #ifdef cuGraphNodeGetDependentNodes
 #undef cuGraphNodeGetDependentNodes
 CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes,
@@ -27,6 +39,15 @@ CUresult cuProfilerStop(void);
 
 /* Moves the process's monotonic clock on, so that a test need not wait. */
 void sim_skip_seconds(double seconds);
+
+/* The same for a call's cost, which counts only under SIM_TIME=modelled. */
+void sim_spend_seconds(double seconds);
+
+/* Under SIM_TIME=modelled: lets the collector's thread run, if its wait is over. */
+void sim_run_due_thread(void);
+
+/* For a trace: this thread's launches do this work in this time, whatever their arguments. */
+void sim_dictate_work(uint64_t elements, uint64_t nanoseconds);
 
 /* Returns once a tool has next flushed the activity records, and has read them. */
 void sim_await_flush(void);

@@ -58,9 +58,15 @@ const struct tool *tool(void)
     return current;
 }
 
+/* A call that is made from a callback has the correlation id of the outer one. */
+static _Thread_local unsigned depth;
+static _Thread_local uint32_t correlation;
+
 void call_enter(struct call *call, CUpti_CallbackId id, const void *parameters, const char *symbol)
 {
     static atomic_uint last_correlation;
+    if (depth++ == 0)
+        correlation = atomic_fetch_add_explicit(&last_correlation, 1, memory_order_relaxed) + 1;
     *call = (struct call){.id = id};
     call->data = (CUpti_CallbackData){
         .callbackSite = CUPTI_API_ENTER,
@@ -68,7 +74,7 @@ void call_enter(struct call *call, CUpti_CallbackId id, const void *parameters, 
         .symbolName = symbol,
         .context = current_context(),
         .correlationData = &call->correlation_data,
-        .correlationId = atomic_fetch_add_explicit(&last_correlation, 1, memory_order_relaxed) + 1,
+        .correlationId = correlation,
     };
     if (tool()->call)
         tool()->call(id, &call->data);
@@ -81,6 +87,7 @@ CUresult call_exit(struct call *call, CUresult result)
     data.functionReturnValue = &result;
     if (tool()->call)
         tool()->call(call->id, &data);
+    depth--;
     return result;
 }
 

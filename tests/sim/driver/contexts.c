@@ -20,7 +20,7 @@ static bool set_alive(CUdevice ordinal, bool alive)
     CUcontext context = &primary[ordinal];
     if (context->alive == alive)
         return false;
-    *context = (struct CUctx_st){ordinal, alive, context->generation + 1, CUDA_SUCCESS};
+    *context = (struct CUctx_st){ordinal, alive, context->generation + 1, CUDA_SUCCESS, 0, 0};
     return true;
 }
 
@@ -37,9 +37,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 
 CUresult cuDevicePrimaryCtxReset_v2(CUdevice dev)
 {
+    ENTER(cuDevicePrimaryCtxReset_v2, dev);
     announce(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &primary[dev], NULL);
     set_alive(dev, false);
-    return CUDA_SUCCESS;
+    return LEAVE(CUDA_SUCCESS);
 }
 
 CUresult cuCtxSetCurrent(CUcontext ctx)
@@ -67,12 +68,19 @@ CUresult cuCtxPopCurrent_v2(CUcontext *pctx)
     return CUDA_SUCCESS;
 }
 
-CUresult cuCtxSynchronize(void)
+static CUresult synchronize(void)
 {
     LOCKED;
     sim_disturb_captures();
     sim_wait_for_device("the program's synchronisation");
     return current_context()->fault;
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    struct call call;
+    call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize, NULL, NULL);
+    return LEAVE(synchronize());
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned Flags)

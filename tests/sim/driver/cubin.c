@@ -14,10 +14,17 @@ enum section {
     SECTIONS
 };
 
-#define PRINTF "vprintf"
+/* The function outside its cubin that the kernel calls, or "". */
+static const char *callee_of(const struct kernel *kernel)
+{
+    return kernel->behaviour & SPAWNS   ? "cudaGraphLaunch"
+           : kernel->behaviour & PRINTS ? "vprintf"
+                                        : "";
+}
 
 /* The low 12 bits of an instruction, and the register that reads as zero. */
 enum {
+    MOV = 0x802,
     HADD2 = 0x230,
     HFMA2 = 0x231,
     IMMA = 0x237,
@@ -41,7 +48,8 @@ static void put_instruction(FILE *out, unsigned operation, uint8_t source, unsig
 static void put_text(FILE *out, const struct kernel *kernel)
 {
     enum {
-        STRONG_SYSTEM = 0x140
+        STRONG_SYSTEM = 0x140,
+        BODY_INSTRUCTIONS = 256,
     };
     static const struct {
         unsigned operation, modifiers;
@@ -61,6 +69,10 @@ static void put_text(FILE *out, const struct kernel *kernel)
         if (each[amount] > 0)
             put_instruction(out, tensor[amount].operation, 4, tensor[amount].modifiers);
     }
+    /* A long body, of which one instruction in the middle holds the amount of work. */
+    for (int i = 0; i < BODY_INSTRUCTIONS; i++)
+        put_instruction(out, MOV, 4,
+                        i == BODY_INSTRUCTIONS / 2 + 1 ? (unsigned)each[AMOUNT_fadd] : 0);
     put_instruction(out, EXIT, 0, 0);
 }
 
@@ -79,7 +91,7 @@ static void put_info(FILE *out, const struct kernel *kernel)
     };
     for (uint32_t i = (uint32_t)kernel->parameter_count; i-- > 0;)
         put_attribute(out, PARAMETER, (uint32_t[]){0, i | 8 * i << 16, 8 << 18 | 0x1f000}, 12);
-    if (kernel->behaviour & PRINTS)
+    if (*callee_of(kernel))
         put_attribute(out, EXTERNS, (uint32_t[]){1}, 4);
 }
 
@@ -88,7 +100,7 @@ static void put_section(FILE *out, const struct kernel *kernel, enum section sec
     const Elf64_Sym symbols[] = {{0},
                                  {.st_name = 1, .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)}};
     if (section == NAMES)
-        fprintf(out, "%c" PRINTF "%c.nv.info.%s%c", 0, 0, kernel->symbol, 0);
+        fprintf(out, "%c%s%c.nv.info.%s%c", 0, callee_of(kernel), 0, kernel->symbol, 0);
     else if (section == SYMBOLS)
         fwrite(symbols, sizeof symbols, 1, out);
     else if (section == TEXT)
@@ -112,7 +124,9 @@ char *cubin_make(const struct kernel *kernel, int capability, size_t *size)
         [NAMES] = {.sh_type = SHT_STRTAB},
         [SYMBOLS] = {.sh_type = SHT_SYMTAB, .sh_link = NAMES},
         [TEXT] = {.sh_type = SHT_PROGBITS},
-        [INFO] = {.sh_name = 1 + sizeof PRINTF, .sh_type = SHT_LOPROC, .sh_info = TEXT},
+        [INFO] = {.sh_name = 2 + (Elf64_Word)strlen(callee_of(kernel)),
+                  .sh_type = SHT_LOPROC,
+                  .sh_info = TEXT},
     };
     char *image;
     FILE *out = open_memstream(&image, size);

@@ -13,8 +13,8 @@ static void inject(void)
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
     int (*initialize)(void) = library ? dlsym(library, "InitializeInjection") : NULL;
-    if (initialize)
-        initialize();
+    if (initialize && initialize())
+        clock_await_thread();
 }
 
 CUresult cuInit(unsigned Flags)

@@ -25,10 +25,19 @@ void announce(CUpti_CallbackId id, CUcontext context, void *descriptor);
 /* Starts a call that CUPTI reports, with the call's parameters. It ends with LEAVE. */
 #define ENTER_LAUNCH(name, symbol, ...)                                                            \
     struct call call;                                                                              \
-    const name##_params parameters = {__VA_ARGS__};                                                \
+    name##_params parameters = {__VA_ARGS__};                                                      \
     call_enter(&call, CUPTI_DRIVER_TRACE_CBID_##name, &parameters, symbol)
 #define ENTER(name, ...) ENTER_LAUNCH(name, NULL, __VA_ARGS__)
 #define LEAVE(result) call_exit(&call, result)
+
+/* clock.c */
+
+#define FIRST_TIMESTAMP 1000000000
+
+/* The host's time on the device's scale, or 0 unless time is modelled. */
+uint64_t clock_modelled_ns(void);
+/* On that clock, the collector's thread begins its first wait before the program goes on. */
+void clock_await_thread(void);
 
 /* contexts.c. Without the lock. */
 
@@ -38,19 +47,21 @@ CUcontext current_context(void);
 
 /* Whether kernel replay saves and restores what is there. */
 bool memory_is_restored(CUdeviceptr address, CUcontext context);
+void memory_fill(const CUDA_MEMSET_NODE_PARAMS *fill);
 
 /* modules.c and cubin.c. Without the lock. */
 
 enum behaviour {
-    WAITS = 1 << 0,    /* for WORD_FLAG */
-    POLLS = 1 << 1,    /* its code has a volatile load */
-    SIGNALS = 1 << 2,  /* sets WORD_FLAG */
-    PRINTS = 1 << 3,   /* a line for each run */
-    FAULTS = 1 << 4,   /* the context fails for good */
-    VARIES = 1 << 5,   /* works on WORD_ELEMENTS */
-    INDIRECT = 1 << 6, /* works on the words at WORD_POINTER */
-    OPAQUE = 1 << 7,   /* no cubin is announced */
-    UNCOUNTED = 1 << 8 /* makes no range */
+    WAITS = 1 << 0,     /* for WORD_FLAG */
+    POLLS = 1 << 1,     /* its code has a volatile load */
+    SIGNALS = 1 << 2,   /* sets WORD_FLAG */
+    PRINTS = 1 << 3,    /* a line for each run */
+    FAULTS = 1 << 4,    /* the context fails for good */
+    VARIES = 1 << 5,    /* works on WORD_ELEMENTS */
+    INDIRECT = 1 << 6,  /* works on the words at WORD_POINTER */
+    OPAQUE = 1 << 7,    /* no cubin is announced */
+    UNCOUNTED = 1 << 8, /* makes no range */
+    SPAWNS = 1 << 9,    /* launches a kernel like itself from the device */
 };
 
 struct kernel {
@@ -65,6 +76,7 @@ struct CUfunc_st {
     struct CUfunc_st *function; /* itself; in a CUkernel, the function that it stands for */
     const struct kernel *kernel;
     bool loaded;
+    int most_shared_bytes;
     struct geometry old_geometry; /* the launch calls of CUDA 3 keep these two here */
     struct arguments old_arguments;
 };
@@ -82,12 +94,15 @@ struct CUstream_st {
     struct CUstream_st *older;
     uint32_t id;
     bool is_legacy, non_blocking;
+    unsigned sm_count; /* of its green context, or 0 */
     uint64_t free_at;
     CUgraph capture;
     bool capture_is_invalid;
 };
 
 CUstream stream_resolve(CUstream handle, CUstream otherwise);
+
+void event_reach(CUevent event, uint64_t timestamp);
 
 /* queue.c and execution.c */
 
@@ -107,7 +122,7 @@ struct operation {
     struct launch launch;
     void *record;
     const uint64_t *awaited;
-    unsigned *unfinished; /* an event's count of its marks */
+    CUevent event;
 };
 
 void queue_add(struct operation operation);
@@ -116,9 +131,9 @@ bool queue_is_idle(CUstream stream);
 /* Books time in a stream, and returns its start. With NULL, time in which nothing else runs. */
 uint64_t queue_book(CUstream stream, uint64_t nanoseconds);
 
-/* With `total`, a counted launch adds its work there and makes no range of its own. */
-void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correlation,
-                   struct work *total);
+#define NO_RECORD UINT32_MAX /* for a correlation id */
+
+void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correlation);
 void kernel_run(const struct operation *operation);
 
 /* launches.c. Without the lock. */

@@ -1,24 +1,26 @@
 /* Instantiating, updating and launching a graph. */
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "tests/sim/driver/graphs.h"
 
 struct CUgraphExec_st {
-    bool made_while_counting;
+    struct CUgraphExec_st *older;
     size_t count;
     struct CUgraphNode_st clones[MAX_NODES];
     CUgraphNode originals[MAX_NODES];
 };
 
-/* Appends a graph's kernels, with those of the graphs in it. Returns the new count. */
+/* Appends a graph's nodes, with those of its child graphs in their place. Returns the new count. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static size_t list_kernels(CUgraph graph, CUgraphNode *kernels, size_t count)
+static size_t list_nodes(CUgraph graph, CUgraphNode *nodes, size_t count)
 {
     for (CUgraphNode node = graph->nodes; node < graph->nodes + graph->count; node++) {
-        if (node->child)
-            count = list_kernels(node->child, kernels, count);
+        if (node->type == CU_GRAPH_NODE_TYPE_GRAPH)
+            count = list_nodes(node->child, nodes, count);
         else if (count < MAX_NODES)
-            kernels[count++] = node;
+            nodes[count++] = node;
     }
     return count;
 }
@@ -26,12 +28,13 @@ static size_t list_kernels(CUgraph graph, CUgraphNode *kernels, size_t count)
 static CUgraphExec instantiate(CUgraph graph)
 {
     LOCKED;
+    static CUgraphExec executables; /* They end with their context, so none is a leak. */
     CUgraphExec executable = allocate(sizeof *executable);
-    struct treatment treatment = tool()->treatment(current_context());
-    executable->made_while_counting = treatment.counted && treatment.kernel_replay;
-    executable->count = list_kernels(graph, executable->originals, 0);
+    executable->older = executables;
+    executables = executable;
+    executable->count = list_nodes(graph, executable->originals, 0);
     for (size_t i = 0; i < executable->count; i++) {
-        executable->clones[i].launch = executable->originals[i]->launch;
+        executable->clones[i] = *executable->originals[i];
         executable->clones[i].launch.node = node_new_id();
     }
     return executable;
@@ -54,13 +57,14 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
 CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
 {
     ENTER(cuGraphExecDestroy, hGraphExec);
-    free(hGraphExec);
+    memset(hGraphExec->clones, 0, sizeof hGraphExec->clones);
     return LEAVE(CUDA_SUCCESS);
 }
 
 static void set_launch(CUgraphNode clone, struct launch launch)
 {
     launch.node = clone->launch.node;
+    launch.geometry.cluster = clone->launch.geometry.cluster;
     clone->launch = launch;
 }
 
@@ -68,12 +72,12 @@ CUresult cuGraphExecUpdate_v2(CUgraphExec hGraphExec, CUgraph hGraph,
                               CUgraphExecUpdateResultInfo *resultInfo)
 {
     ENTER(cuGraphExecUpdate_v2, hGraphExec, hGraph, resultInfo);
-    CUgraphNode kernels[MAX_NODES];
-    size_t count = list_kernels(hGraph, kernels, 0);
+    CUgraphNode nodes[MAX_NODES];
+    size_t count = list_nodes(hGraph, nodes, 0);
     if (count != hGraphExec->count)
         return LEAVE(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
     for (size_t i = 0; i < count; i++)
-        set_launch(&hGraphExec->clones[i], kernels[i]->launch);
+        set_launch(&hGraphExec->clones[i], nodes[i]->launch);
     return LEAVE(CUDA_SUCCESS);
 }
 
@@ -96,6 +100,23 @@ CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec hGraphExec, CUgraphNode h
     return LEAVE(clone ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
 }
 
+CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                            CUgraph childGraph)
+{
+    ENTER(cuGraphExecChildGraphNodeSetParams, hGraphExec, hNode, childGraph);
+    for (size_t i = 0; i < childGraph->count; i++)
+        set_launch(clone_of(hGraphExec, &hNode->child->nodes[i]), childGraph->nodes[i].launch);
+    return LEAVE(CUDA_SUCCESS);
+}
+
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
+{
+    ENTER(cuGraphExecMemsetNodeSetParams, hGraphExec, hNode, memsetParams, ctx);
+    clone_of(hGraphExec, hNode)->fill = *memsetParams;
+    return LEAVE(CUDA_SUCCESS);
+}
+
 CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned isEnabled)
 {
     ENTER(cuGraphNodeSetEnabled, hGraphExec, hNode, isEnabled);
@@ -105,37 +126,56 @@ CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsign
     return LEAVE(clone ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
 }
 
+/* The records of a body have no correlation id. With SIM_BODIES=hidden there are none. */
+static void run_while_node(CUgraphNode node, CUstream stream)
+{
+    for (unsigned round = 0; round < node->rounds; round++) {
+        for (size_t i = 0; i < node->child->count; i++)
+            kernel_submit(&node->child->nodes[i].launch, stream,
+                          knob_is("SIM_BODIES", "hidden") ? NO_RECORD : 0);
+    }
+}
+
+static void run_node(CUgraphNode node, CUstream stream, uint32_t correlation)
+{
+    if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        kernel_submit(&node->launch, stream, correlation);
+    else if (node->type == WHILE_NODE)
+        run_while_node(node, stream);
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEMSET)
+        memory_fill(&node->fill);
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        memcpy((void *)(uintptr_t)node->copy.dstDevice, (void *)(uintptr_t)node->copy.srcDevice,
+               node->copy.WidthInBytes);
+    else
+        dprintf(STDOUT_FILENO, "host node\n");
+}
+
 static CUresult launch_graph(CUgraphExec executable, CUstream handle, CUstream otherwise,
                              uint32_t correlation)
 {
     LOCKED;
     CUcontext context = current_context();
-    struct treatment treatment = tool()->treatment(context);
-    if (context->fault)
-        return context->fault;
-    if (treatment.counted && !treatment.kernel_replay)
-        return CUDA_ERROR_UNKNOWN;
-    bool range_for_each =
-        executable->made_while_counting && treatment.runs == 1 && !treatment.patched;
-    struct work total = {{0}};
+    if (!executable || context->fault)
+        return executable ? context->fault : CUDA_ERROR_INVALID_VALUE;
+    if (tool()->treatment(context).counted)
+        crash("a graph was launched under the profiler, which can kill the context");
     for (size_t i = 0; i < executable->count; i++) {
         if (!executable->clones[i].disabled)
-            kernel_submit(&executable->clones[i].launch, stream_resolve(handle, otherwise),
-                          correlation, range_for_each ? NULL : &total);
+            run_node(&executable->clones[i], stream_resolve(handle, otherwise), correlation);
     }
-    if (treatment.counted && !range_for_each && !treatment.patched)
-        tool()->counted(context, &total);
     return CUDA_SUCCESS;
 }
 
-CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
-{
-    ENTER(cuGraphLaunch, hGraphExec, hStream);
-    return LEAVE(launch_graph(hGraphExec, hStream, CU_STREAM_LEGACY, call.data.correlationId));
-}
+/* The driver takes the graph from the parameters that a callback has seen, and may have changed. */
+#define DEFINE_GRAPH_LAUNCH(name, default_stream)                                                  \
+    CUresult name(CUgraphExec hGraphExec, CUstream hStream)                                        \
+    {                                                                                              \
+        ENTER(name, hGraphExec, hStream);                                                          \
+        CUgraphExec chosen =                                                                       \
+            knob_is("SIM_PARAMETERS", "copied") ? hGraphExec : *(CUgraphExec *)&parameters;        \
+        return LEAVE(launch_graph(chosen, hStream, default_stream, call.data.correlationId));      \
+    }
 
-CUresult cuGraphLaunch_ptsz(CUgraphExec hGraphExec, CUstream hStream)
-{
-    ENTER(cuGraphLaunch_ptsz, hGraphExec, hStream);
-    return LEAVE(launch_graph(hGraphExec, hStream, CU_STREAM_PER_THREAD, call.data.correlationId));
-}
+DEFINE_GRAPH_LAUNCH(cuGraphLaunch, CU_STREAM_LEGACY)
+DEFINE_GRAPH_LAUNCH(cuGraphLaunch_ptsz, CU_STREAM_PER_THREAD)

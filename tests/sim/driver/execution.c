@@ -4,10 +4,18 @@
 #include <unistd.h>
 
 #include "tests/sim/driver/driver.h"
+#include "tests/sim/model/costs.h"
 
-#define PATCHED_SLOWDOWN 5
 #define REPLAYED_WRITES 1.12
 #define WAIT_KERNEL_NS 20000
+
+static _Thread_local uint64_t dictated_elements, dictated_ns;
+
+void sim_dictate_work(uint64_t elements, uint64_t nanoseconds)
+{
+    dictated_elements = elements;
+    dictated_ns = nanoseconds;
+}
 
 static uint64_t *words_of(const struct launch *launch)
 {
@@ -21,10 +29,17 @@ static struct work work_of(const struct launch *launch)
     const struct kernel *kernel = launch->kernel;
     uint64_t elements =
         kernel->behaviour & VARIES ? words_of(launch)[WORD_ELEMENTS] : launch->arguments.elements;
+    elements = dictated_ns ? dictated_elements
+                           : elements * (launch->geometry.cluster ? launch->geometry.cluster : 1);
     struct work work;
     double *of = work.of;
     for (int amount = 0; amount < AMOUNTS; amount++)
         of[amount] = round(kernel->each.of[amount] * (double)elements);
+    /* A slower launch of the same work has found less of its data in the caches. */
+    if (dictated_ns) {
+        of[AMOUNT_read] = kernel->each.of[AMOUNT_read] * (double)dictated_ns;
+        of[AMOUNT_ns] = (double)dictated_ns;
+    }
     /* Each thread loads a constant with HFMA2, which the tensor pipe counts as well. */
     of[AMOUNT_hfma] += kernel->each.of[AMOUNT_hfma] > 0 ? 0 : (double)elements;
     of[AMOUNT_tensor_pipe] = of[AMOUNT_hfma];
@@ -58,7 +73,10 @@ static void book(void *record, CUstream stream, double nanoseconds)
 
 void kernel_run(const struct operation *operation)
 {
-    book(operation->record, operation->stream, work_of(&operation->launch).of[AMOUNT_ns]);
+    double nanoseconds = work_of(&operation->launch).of[AMOUNT_ns];
+    book(operation->record, operation->stream, nanoseconds);
+    if (operation->launch.kernel->behaviour & SPAWNS)
+        book(NULL, operation->stream, 3 * nanoseconds);
     take_effect(&operation->launch, operation->context);
 }
 
@@ -71,6 +89,8 @@ static void run_each_pass(const struct launch *launch, CUcontext context, unsign
         take_effect(launch, context);
     }
     log_event(runs > 1 ? "replayed" : "counted", launch->kernel->symbol);
+    if (runs > 1 && knob_number("SIM_REPLAY_SLEEP", 0) > 0)
+        usleep((useconds_t)(1e6 * knob_number("SIM_REPLAY_SLEEP", 0)));
     sim_skip_seconds(knob_number(runs > 1 ? "SIM_REPLAY_SECONDS" : "SIM_COUNT_SECONDS", 0));
 }
 
@@ -89,20 +109,25 @@ static struct work run_counted(const struct operation *operation, struct activit
     if (treatment.uses_hardware) {
         struct activity wait = activity;
         wait.symbol = "WaitNs";
-        wait.geometry = (struct geometry){{1, 1, 1}, {1, 1, 1}, 0};
+        wait.geometry = (struct geometry){{1, 1, 1}, {1, 1, 1}, 0, 0};
         wait.node = 0;
         book(tool()->submitted(&wait), NULL, WAIT_KERNEL_NS);
     }
     double duration = work.of[AMOUNT_ns] * (treatment.patched ? PATCHED_SLOWDOWN : 1);
     book(tool()->submitted(&activity), NULL, treatment.kernel_replay ? 0 : duration);
+    if (treatment.kernel_replay)
+        book(NULL, NULL, duration + (treatment.runs - 1) * work.of[AMOUNT_ns]);
     run_each_pass(&operation->launch, operation->context, treatment.runs);
-    if (treatment.runs > 1)
+    sim_wait_for_device("a counted kernel never ends");
+    sim_spend_seconds(treatment.runs > 1 ? REPLAY_SECONDS : COUNTED_LAUNCH_SECONDS);
+    if (treatment.runs > 1) {
+        operation->context->replay_bytes = sim_copy_memory(operation->context, treatment.runs + 1);
         work.of[AMOUNT_write] *= REPLAYED_WRITES;
+    }
     return work;
 }
 
-void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correlation,
-                   struct work *total)
+void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correlation)
 {
     CUcontext context = current_context();
     struct activity activity = {launch->kernel->symbol,
@@ -120,13 +145,11 @@ void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correl
         log_event("serialised", launch->kernel->symbol);
     }
     if (!treatment.counted) {
-        operation.record = tool()->submitted(&activity);
+        operation.record = correlation == NO_RECORD ? NULL : tool()->submitted(&activity);
         queue_add(operation);
         return;
     }
     struct work work = run_counted(&operation, activity, treatment);
-    for (int amount = 0; total && amount < AMOUNTS; amount++)
-        total->of[amount] += work.of[amount];
-    if (!total && !(launch->kernel->behaviour & UNCOUNTED))
+    if (!(launch->kernel->behaviour & UNCOUNTED))
         tool()->counted(context, &work);
 }

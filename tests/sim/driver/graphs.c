@@ -57,7 +57,8 @@ struct launch launch_of_node(const CUDA_KERNEL_NODE_PARAMS *node)
 {
     struct geometry geometry = {{node->gridDimX, node->gridDimY, node->gridDimZ},
                                 {node->blockDimX, node->blockDimY, node->blockDimZ},
-                                node->sharedMemBytes};
+                                node->sharedMemBytes,
+                                0};
     return launch_of(node->func, geometry, node->kernelParams, node->extra);
 }
 
@@ -72,15 +73,57 @@ CUresult cuGraphAddKernelNode_v2(CUgraphNode *phGraphNode, CUgraph hGraph,
     return CUDA_SUCCESS;
 }
 
+static CUgraphNode add_other(CUgraph graph, CUgraphNodeType type, const CUgraphNode *dependencies,
+                             size_t count)
+{
+    LOCKED;
+    CUgraphNode node = graph_append(graph, &(struct launch){0});
+    node->type = type;
+    node->before = count ? dependencies[0] : NULL;
+    return node;
+}
+
 CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                                   const CUgraphNode *dependencies, size_t numDependencies,
                                   CUgraph childGraph)
 {
-    LOCKED;
-    *phGraphNode = graph_append(hGraph, &(struct launch){0});
+    *phGraphNode = add_other(hGraph, CU_GRAPH_NODE_TYPE_GRAPH, dependencies, numDependencies);
     (*phGraphNode)->child = childGraph;
-    (*phGraphNode)->before = numDependencies ? dependencies[0] : NULL;
     return CUDA_SUCCESS;
+}
+
+CUresult sim_add_while_node(CUgraphNode *node, CUgraph graph, CUgraph body, unsigned rounds)
+{
+    *node = add_other(graph, WHILE_NODE, NULL, 0);
+    (*node)->child = body;
+    (*node)->rounds = rounds;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                              const CUgraphNode *dependencies, size_t numDependencies,
+                              const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
+{
+    *phGraphNode = add_other(hGraph, CU_GRAPH_NODE_TYPE_MEMSET, dependencies, numDependencies);
+    (*phGraphNode)->fill = *memsetParams;
+    return ctx ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                              const CUgraphNode *dependencies, size_t numDependencies,
+                              const CUDA_MEMCPY3D *copyParams, CUcontext ctx)
+{
+    *phGraphNode = add_other(hGraph, CU_GRAPH_NODE_TYPE_MEMCPY, dependencies, numDependencies);
+    (*phGraphNode)->copy = *copyParams;
+    return ctx ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                            const CUgraphNode *dependencies, size_t numDependencies,
+                            const CUDA_HOST_NODE_PARAMS *nodeParams)
+{
+    *phGraphNode = add_other(hGraph, CU_GRAPH_NODE_TYPE_HOST, dependencies, numDependencies);
+    return nodeParams ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* The driver promises no order, so this one is not the order in which they run. */
@@ -92,38 +135,16 @@ CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)
     return CUDA_SUCCESS;
 }
 
-static CUresult list_after(CUgraph graph, CUgraphNode before, CUgraphNode *nodes, size_t *count)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < graph->count && found < *count; i++) {
-        if (graph->nodes[i].before == before)
-            nodes[found++] = &graph->nodes[i];
-    }
-    *count = found;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)
-{
-    return list_after(hGraph, NULL, rootNodes, numRootNodes);
-}
-
-CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes,
-                                      size_t *numDependentNodes)
-{
-    return list_after(hNode->owner, hNode, dependentNodes, numDependentNodes);
-}
-
 CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)
 {
-    *type = hNode->child ? CU_GRAPH_NODE_TYPE_GRAPH : CU_GRAPH_NODE_TYPE_KERNEL;
+    *type = hNode->type;
     return CUDA_SUCCESS;
 }
 
 CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)
 {
     *phGraph = hNode->child;
-    return hNode->child ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return hNode->type == CU_GRAPH_NODE_TYPE_GRAPH ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)
@@ -140,5 +161,35 @@ CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAM
         .sharedMemBytes = shape->shared_bytes,
         .kernelParams = hNode->parameters,
     };
-    return hNode->child ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    return hNode->launch.kernel ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr,
+                                       CUkernelNodeAttrValue *value_out)
+{
+    unsigned cluster =
+        attr == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ? hNode->launch.geometry.cluster : 0;
+    *value_out = (CUkernelNodeAttrValue){.clusterDim = {cluster, cluster > 0, cluster > 0}};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)
+{
+    *nodeParams = hNode->fill;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)
+{
+    *nodeParams = hNode->copy;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies,
+                                    size_t *numDependencies)
+{
+    if (dependencies && *numDependencies)
+        *dependencies = hNode->before;
+    *numDependencies = hNode->before != NULL;
+    return CUDA_SUCCESS;
 }

@@ -1,14 +1,19 @@
-/* Graphs of kernels and of other graphs. Nodes run in the order in which they were added. */
+/* Graphs. Nodes run in the order in which they were added. */
 #ifndef SIM_GRAPHS_H
 #define SIM_GRAPHS_H
 
 #include "tests/sim/driver/driver.h"
 
-#define MAX_NODES 256
+#define MAX_NODES 64
+#define WHILE_NODE ((CUgraphNodeType)13)
 
 struct CUgraphNode_st {
     struct launch launch; /* with the node's id */
+    CUgraphNodeType type;
     CUgraph owner, child;
+    unsigned rounds; /* of a while node */
+    CUDA_MEMSET_NODE_PARAMS fill;
+    CUDA_MEMCPY3D copy;
     CUgraphNode before; /* the one that it depends on, if any */
     bool disabled;
     void *parameters[sizeof(struct arguments) / sizeof(uint64_t)];

@@ -29,12 +29,13 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
     CUstream stream = stream_resolve(handle, otherwise);
     if (current_context()->fault)
         return current_context()->fault;
-    if (launch.geometry.block[0] > MAX_BLOCK)
+    if (launch.geometry.block[0] > MAX_BLOCK ||
+        (int)launch.geometry.shared_bytes > launch.function->function->most_shared_bytes)
         return CUDA_ERROR_INVALID_VALUE;
     if (stream->capture)
         graph_append(stream->capture, &launch);
     else
-        kernel_submit(&launch, stream, call->data.correlationId, NULL);
+        kernel_submit(&launch, stream, call->data.correlationId);
     return CUDA_SUCCESS;
 }
 
@@ -46,10 +47,20 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
 static struct geometry geometry_of(SHAPE_PARAMETERS)
 {
     return (struct geometry){
-        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes};
+        {gridDimX, gridDimY, gridDimZ}, {blockDimX, blockDimY, blockDimZ}, sharedMemBytes, 0};
 }
 
-/* Each of these calls has a twin whose default stream is the thread's own. */
+/* A kernel's work grows with the size of its clusters. */
+static unsigned cluster_of(const CUlaunchConfig *config)
+{
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+            return config->attrs[i].value.clusterDim.x;
+    }
+    return 0;
+}
+
+/* Each of these calls has a variant whose default stream is the thread's own. */
 #define DEFINE_LAUNCH_CALLS(suffix, default_stream)                                                \
     CUresult cuLaunchKernel##suffix(CUfunction f, SHAPE_PARAMETERS, CUstream hStream,              \
                                     void **kernelParams, void **extra)                             \
@@ -76,7 +87,8 @@ static struct geometry geometry_of(SHAPE_PARAMETERS)
                      extra);                                                                       \
         struct geometry geometry = {{config->gridDimX, config->gridDimY, config->gridDimZ},        \
                                     {config->blockDimX, config->blockDimY, config->blockDimZ},     \
-                                    config->sharedMemBytes};                                       \
+                                    config->sharedMemBytes,                                        \
+                                    cluster_of(config)};                                           \
         return LEAVE(submit(launch_of(f, geometry, kernelParams, extra), config->hStream,          \
                             default_stream, &call));                                               \
     }
@@ -92,7 +104,8 @@ CUresult cuLaunchCooperativeKernelMultiDevice(CUDA_LAUNCH_PARAMS *launchParamsLi
     const CUDA_LAUNCH_PARAMS *one = launchParamsList;
     struct geometry geometry = {{one->gridDimX, one->gridDimY, one->gridDimZ},
                                 {one->blockDimX, one->blockDimY, one->blockDimZ},
-                                one->sharedMemBytes};
+                                one->sharedMemBytes,
+                                0};
     return LEAVE(submit(launch_of(one->function, geometry, one->kernelParams, NULL), one->hStream,
                         CU_STREAM_LEGACY, &call));
 }

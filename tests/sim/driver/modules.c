@@ -11,6 +11,7 @@
 #include "tests/sim/model/chips.h"
 
 #define MAX_MODULES 4096
+#define MOST_SHARED_BYTES (256 << 10)
 #define AMOUNT_NAME(name) #name,
 
 /* The handles of an unloaded module go to the next one, as they may on a real driver. */
@@ -34,8 +35,9 @@ static int find_word(const char *const *words, const char *text, size_t length)
 static struct kernel *describe(const char *text)
 {
     static const char *const amounts[] = {DESCRIBED_AMOUNTS(AMOUNT_NAME) NULL};
-    static const char *const behaviours[] = {"waits",  "polls",    "signals", "prints",    "faults",
-                                             "varies", "indirect", "opaque",  "uncounted", NULL};
+    static const char *const behaviours[] = {"waits",     "polls",  "signals",  "prints",
+                                             "faults",    "varies", "indirect", "opaque",
+                                             "uncounted", "spawns", NULL};
     const char *symbol = text + strcspn(text, "\n") + 1;
     struct kernel *kernel = allocate(sizeof *kernel + strlen(symbol) + 1);
     memcpy(kernel->symbol, symbol, strlen(symbol) + 1);
@@ -62,7 +64,9 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     kernels = kernel;
     for (CUmodule spare = modules; spare < modules + MAX_MODULES; spare++) {
         if (!spare->function.kernel) {
-            spare->function = (struct CUfunc_st){.function = &spare->function, .kernel = kernel};
+            spare->function = (struct CUfunc_st){.function = &spare->function,
+                                                 .kernel = kernel,
+                                                 .most_shared_bytes = MOST_SHARED_BYTES};
             spare->kernel = spare->function;
             *module = spare;
             return CUDA_SUCCESS;
@@ -126,6 +130,13 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     if (hfunc->function != hfunc)
         return CUDA_ERROR_INVALID_HANDLE;
     function_load(hfunc);
-    *pi = attrib == CU_FUNC_ATTRIBUTE_NUM_REGS ? 32 : 0;
+    *pi = attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? hfunc->most_shared_bytes : 32;
     return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction hfunc, CUfunction_attribute attrib, int value)
+{
+    hfunc->most_shared_bytes = value;
+    return attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? CUDA_SUCCESS
+                                                                     : CUDA_ERROR_INVALID_VALUE;
 }

@@ -1,23 +1,31 @@
 /*
  * Work runs at once, inside the call that submits it, unless it waits for a flag or is behind work
- * that does. Time is the device's own, so every duration is exact.
+ * that does. Time is the device's own, so every duration is exact. Where time is modelled, work
+ * starts no sooner than the host submits it, and the host learns of its end only once that has
+ * come.
  */
 #include <stdlib.h>
 
 #include "tests/sim/driver/driver.h"
-
-#define FIRST_TIMESTAMP 1000000000
 
 static struct operation *waiting;
 static uint64_t latest = FIRST_TIMESTAMP, all_idle_at = FIRST_TIMESTAMP;
 
 uint64_t sim_timestamp(void)
 {
-    return latest;
+    return clock_modelled_ns() ? clock_modelled_ns() : latest;
+}
+
+bool sim_has_passed(uint64_t timestamp)
+{
+    return timestamp <= sim_timestamp();
 }
 
 uint64_t queue_book(CUstream stream, uint64_t nanoseconds)
 {
+    uint64_t now = clock_modelled_ns();
+    all_idle_at = now > all_idle_at ? now : all_idle_at;
+    latest = now > latest ? now : latest;
     if (!stream || stream->is_legacy) {
         all_idle_at = latest += nanoseconds;
         return latest - nanoseconds;
@@ -46,8 +54,8 @@ static bool try_to_run(const struct operation *operation, const struct operation
         return false;
     if (operation->launch.kernel)
         kernel_run(operation);
-    if (operation->unfinished)
-        --*operation->unfinished;
+    if (operation->event)
+        event_reach(operation->event, queue_book(operation->stream, 0));
     return true;
 }
 
@@ -89,4 +97,5 @@ void sim_wait_for_device(const char *who)
     if (!queue_is_idle(NULL))
         hang(who);
     queue_book(NULL, 0);
+    sim_spend_seconds((double)(latest - sim_timestamp()) / 1e9 + 1e-9);
 }

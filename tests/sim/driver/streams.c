@@ -1,4 +1,6 @@
 /* Streams, events and stream capture. */
+#include <stdatomic.h>
+
 #include "tests/sim/driver/driver.h"
 #include "tests/sim/model/chips.h"
 
@@ -6,6 +8,7 @@ struct CUevent_st {
     struct CUevent_st *older;
     CUcontext context;
     unsigned generation, unfinished;
+    uint64_t reached_at;
 };
 
 static CUstream streams;
@@ -49,6 +52,18 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
     return LEAVE(create_stream(phStream, Flags));
 }
 
+CUresult sim_green_stream(CUstream *stream, unsigned sm_count)
+{
+    enum {
+        GREEN_CTX_CREATE = 743
+    };
+    struct call call;
+    call_enter(&call, GREEN_CTX_CREATE, NULL, NULL);
+    create_stream(stream, CU_STREAM_NON_BLOCKING);
+    (*stream)->sm_count = sm_count;
+    return LEAVE(CUDA_SUCCESS);
+}
+
 CUresult cuStreamQuery(CUstream hStream)
 {
     LOCKED;
@@ -79,7 +94,7 @@ CUresult cuEventCreate(CUevent *phEvent, unsigned Flags)
     (void)Flags;
     LOCKED;
     *phEvent = allocate(sizeof **phEvent);
-    **phEvent = (struct CUevent_st){events, current_context(), current_context()->generation, 0};
+    **phEvent = (struct CUevent_st){events, current_context(), current_context()->generation, 0, 0};
     events = *phEvent;
     return CUDA_SUCCESS;
 }
@@ -87,11 +102,29 @@ CUresult cuEventCreate(CUevent *phEvent, unsigned Flags)
 static void check_event(CUevent event)
 {
     if (event->generation != event->context->generation)
-        crash("an event was used after its context was destroyed");
+        crash("an event was used after it or its context was destroyed");
+}
+
+/* Its memory stays, since its mark may still be in a queue. */
+CUresult cuEventDestroy_v2(CUevent hEvent)
+{
+    LOCKED;
+    check_event(hEvent);
+    hEvent->generation = 0;
+    return CUDA_SUCCESS;
+}
+
+void event_reach(CUevent event, uint64_t timestamp)
+{
+    event->unfinished--;
+    event->reached_at = timestamp;
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 {
+    static atomic_int calls;
+    if (++calls == (int)knob_number("SIM_FAILING_EVENT", 0))
+        return CUDA_ERROR_OUT_OF_MEMORY;
     LOCKED;
     check_event(hEvent);
     CUstream stream = stream_resolve(hStream, CU_STREAM_LEGACY);
@@ -100,7 +133,7 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
     if (hEvent->context != current_context())
         return CUDA_ERROR_INVALID_HANDLE;
     hEvent->unfinished++;
-    queue_add((struct operation){.stream = stream, .unfinished = &hEvent->unfinished});
+    queue_add((struct operation){.stream = stream, .event = hEvent});
     return hEvent->context->fault;
 }
 
@@ -110,16 +143,16 @@ CUresult cuEventQuery(CUevent hEvent)
     check_event(hEvent);
     sim_disturb_captures();
     queue_is_idle(NULL);
-    return hEvent->unfinished ? CUDA_ERROR_NOT_READY : hEvent->context->fault;
+    return hEvent->unfinished || !sim_has_passed(hEvent->reached_at) ? CUDA_ERROR_NOT_READY
+                                                                     : hEvent->context->fault;
 }
 
-/* Events keep no time. */
 CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
 {
     struct call call;
     call_enter(&call, CUPTI_DRIVER_TRACE_CBID_cuEventElapsedTime, NULL, NULL);
-    *pMilliseconds = 0;
-    return LEAVE(hStart && hEnd ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE);
+    *pMilliseconds = (float)((double)(hEnd->reached_at - hStart->reached_at) / 1e6);
+    return LEAVE(CUDA_SUCCESS);
 }
 
 void sim_disturb_captures(void)

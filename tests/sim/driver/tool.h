@@ -14,10 +14,11 @@ struct CUctx_st {
     bool alive;
     unsigned generation; /* a reset makes a new one */
     CUresult fault;
+    size_t replay_bytes, checkpoint_bytes; /* that their copies hold on the device */
 };
 
 struct geometry {
-    unsigned grid[3], block[3], shared_bytes;
+    unsigned grid[3], block[3], shared_bytes, cluster;
 };
 
 /* Something on the device that leaves an activity record. A copy has no symbol. */
@@ -59,6 +60,15 @@ void sim_unlock(const int *unused);
 
 /* The latest time that the device has reached. */
 uint64_t sim_timestamp(void);
+
+/* Whether the host can know of what the device does at that time. */
+bool sim_has_passed(uint64_t timestamp);
+
+/* Copies all device memory this many times: to the device if it fits there, and else to the host.
+ * Returns the bytes that the copy takes on the device. */
+size_t sim_copy_memory(CUcontext context, unsigned times);
+void sim_save_memory(CUcontext context);
+void sim_restore_memory(CUcontext context);
 
 /* Waits for all work, which hangs if some of it waits for later work. */
 void sim_wait_for_device(const char *who);

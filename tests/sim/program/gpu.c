@@ -8,7 +8,7 @@
 
 enum {
     MOST_GPUS = 8,
-    MOST_STREAMS = 8,
+    MOST_STREAMS = 256,
     MOST_KERNELS = 4096,
     BUFFER_BYTES = 1 << 20
 };
@@ -48,6 +48,9 @@ CUstream gpu_stream(const struct statement *statement)
     uint64_t number = script_number(script_option(statement, "stream", "0"));
     CUstream *stream = &streams[device][number % MOST_STREAMS];
     gpu_context();
+    unsigned sm_count = (unsigned)script_number(script_option(statement, "sms", "0"));
+    if (number && !*stream && sm_count)
+        CHECK(sim_green_stream(stream, sm_count));
     if (number && !*stream)
         CHECK(cuStreamCreate(stream, CU_STREAM_NON_BLOCKING));
     return *stream;
@@ -102,9 +105,33 @@ static void kernel(const struct statement *statement)
     gpu_context();
     if (kernel_count == MOST_KERNELS)
         script_fail("too many kernels", statement->words[0]);
-    kernels[kernel_count].symbol = statement->words[0];
+    kernels[kernel_count].symbol = strdup(statement->words[0]);
     CHECK(cuModuleLoadData(&kernels[kernel_count++].module, image));
     free(image);
+}
+
+static void limit_shared(const struct statement *statement)
+{
+    CUfunction function;
+    CHECK(cuModuleGetFunction(&function, gpu_module(statement->words[0]), statement->words[0]));
+    CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 0));
+}
+
+static void allocate(const struct statement *statement)
+{
+    CUdeviceptr start;
+    size_t bytes = (size_t)(1e9 * strtod(statement->words[0], NULL));
+    gpu_context();
+    if (script_option(statement, "memory", NULL))
+        CHECK(cuMemAllocManaged(&start, bytes, CU_MEM_ATTACH_GLOBAL));
+    else
+        CHECK(cuMemAlloc(&start, bytes));
+}
+
+static void upload_badly(const struct statement *statement)
+{
+    (void)statement;
+    printf("upload %d\n", cuMemcpyHtoD(gpu_memory("device"), (const void *)8, 8));
 }
 
 static void unload(const struct statement *statement)
@@ -193,6 +220,9 @@ static void profiler(const struct statement *statement)
 const struct verb gpu_verbs[] = {
     {"gpu", gpu, false},
     {"kernel", kernel, false},
+    {"limit-shared", limit_shared, false},
+    {"allocate", allocate, false},
+    {"bad-upload", upload_badly, false},
     {"unload", unload, false},
     {"sync", synchronize, false},
     {"reset", reset, false},

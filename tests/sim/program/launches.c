@@ -1,10 +1,16 @@
 /* The `launch` statement, through each of the driver's calls. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
+#include "tests/sim/library.h"
 #include "tests/sim/program/script.h"
 
-#define SHAPE(node) (node)->gridDimX, 1, 1, (node)->blockDimX, 1, 1, 0
+#define SHAPE(node)                                                                                \
+    (node)->gridDimX, (node)->gridDimY, (node)->gridDimZ, (node)->blockDimX, 1, 1,                 \
+        (node)->sharedMemBytes
+#define MAX_WORDS 512
 
 static uint64_t number(const struct statement *statement, const char *name, const char *otherwise)
 {
@@ -17,11 +23,12 @@ void launch_describe(const struct statement *statement, struct described_launch 
     CUdeviceptr data = gpu_memory(script_option(statement, "memory", "device"));
     *launch = (struct described_launch){
         .node = {.gridDimX = (unsigned)number(statement, "grid", "1000"),
-                 .gridDimY = 1,
-                 .gridDimZ = 1,
+                 .gridDimY = (unsigned)number(statement, "rows", "1"),
+                 .gridDimZ = (unsigned)number(statement, "layers", "1"),
                  .blockDimX = (unsigned)number(statement, "block", "256"),
                  .blockDimY = 1,
                  .blockDimZ = 1,
+                 .sharedMemBytes = (unsigned)number(statement, "shared", "0"),
                  .kernelParams = launch->parameters},
         .arguments = {data + number(statement, "offset", "0"), number(statement, "n", "10000000"),
                       number(statement, "tag", "0")},
@@ -56,24 +63,42 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* The usual arguments, and after them any numbers in `more`. Returns their size. */
+static size_t fill_buffer(const struct described_launch *launch, const char *more, uint64_t *words)
+{
+    size_t count = sizeof launch->arguments / sizeof *words;
+    memcpy(words, &launch->arguments, sizeof launch->arguments);
+    for (char *end; more && *more && count < MAX_WORDS; more = end + (*end == ','))
+        words[count++] = strtoull(more, &end, 10);
+    return count * sizeof *words;
+}
+
 static CUresult try_launch(const struct statement *statement)
 {
     struct described_launch launch;
     launch_describe(statement, &launch);
     const CUDA_KERNEL_NODE_PARAMS *node = &launch.node;
     CUstream stream = gpu_stream(statement);
-    size_t size = sizeof launch.arguments;
-    void *buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &launch.arguments,
-                      CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-    void **extra =
-        strcmp(script_option(statement, "arguments", "list"), "buffer") == 0 ? buffer : NULL;
+    uint64_t words[MAX_WORDS];
+    const char *more = script_option(statement, "words", NULL);
+    size_t size = fill_buffer(&launch, more, words);
+    void *buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, words, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                      CU_LAUNCH_PARAM_END};
+    void **extra = more || script_option(statement, "arguments", NULL) ? buffer : NULL;
     void **parameters = extra ? NULL : launch.parameters;
     const char *call = script_option(statement, "call", "cuLaunchKernel");
     bool per_thread = strstr(call, "_ptsz");
+    unsigned cluster = (unsigned)number(statement, "cluster", "0");
+    CUlaunchAttribute clustering = {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                    .value.clusterDim = {cluster, 1, 1}};
+    CUlaunchConfig config = {SHAPE(node), stream, &clustering, cluster > 0};
+    sim_dictate_work(number(statement, "work", "0"), number(statement, "ns", "0"));
 
-    if (starts_with(call, "cuLaunchKernelEx"))
-        return (per_thread ? cuLaunchKernelEx_ptsz : cuLaunchKernelEx)(
-            &(CUlaunchConfig){SHAPE(node), stream, NULL, 0}, node->func, parameters, extra);
+    if (script_option(statement, "from", NULL))
+        return library_launch(&config, node->func, parameters, extra);
+    if (cluster || starts_with(call, "cuLaunchKernelEx"))
+        return (per_thread ? cuLaunchKernelEx_ptsz : cuLaunchKernelEx)(&config, node->func,
+                                                                       parameters, extra);
     if (starts_with(call, "cuLaunchKernel"))
         return (per_thread ? cuLaunchKernel_ptsz : cuLaunchKernel)(node->func, SHAPE(node), stream,
                                                                    parameters, extra);
@@ -96,8 +121,18 @@ static void launch_and_tell(const struct statement *statement)
     printf("launch %d\n", try_launch(statement));
 }
 
+static void launch_and_time(const struct statement *statement)
+{
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC_RAW, &start);
+    CHECK(try_launch(statement));
+    clock_gettime(CLOCK_MONOTONIC_RAW, &end);
+    printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+}
+
 const struct verb launch_verbs[] = {
     {"launch", launch_or_fail, false},
+    {"time-launch", launch_and_time, false},
     {"try-launch", launch_and_tell, false},
     {0},
 };

@@ -28,6 +28,7 @@ static void await(const struct statement *statement)
 static void skip(const struct statement *statement)
 {
     sim_skip_seconds(strtod(statement->words[0], NULL));
+    sim_run_due_thread();
 }
 
 static void pause_for(const struct statement *statement)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_THREADS 64
+#define MAX_WORDS 32
 #define SCRIPT_FAILED 99
 
 _Thread_local uint64_t loop_index;
@@ -130,4 +131,24 @@ static void threads(const struct statement *statement)
         pthread_join(workers[i].thread, NULL);
 }
 
-const struct verb control_verbs[] = {{"repeat", repeat, true}, {"threads", threads, true}, {0}};
+/* Each line of the file is a statement without a body. */
+static void run_file(const struct statement *statement)
+{
+    FILE *file = fopen(statement->words[0], "r");
+    if (!file)
+        script_fail("no such file", statement->words[0]);
+    char *line = NULL, *words[MAX_WORDS + 1];
+    for (size_t size = 0; getline(&line, &size, file) > 0;) {
+        char *rest, *verb = strtok_r(line, " \n", &rest);
+        size_t count = 0;
+        while (count < MAX_WORDS && (words[count] = strtok_r(NULL, " \n", &rest)))
+            count++;
+        words[count] = NULL;
+        script_run(&(struct statement){.words = words, .verb = find_verb(verb)});
+    }
+    free(line);
+    fclose(file);
+}
+
+const struct verb control_verbs[] = {
+    {"run", run_file, false}, {"repeat", repeat, true}, {"threads", threads, true}, {0}};

@@ -1,0 +1,184 @@
+#include "collector/policy/demand.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "collector/base/log.h"
+#include "collector/profile/estimate.h"
+#include "collector/profile/profile.h"
+#include "collector/thresholds.h"
+
+struct demand {
+    /* No decision is needed before this many launches, unless the group's revision changes. */
+    uint64_t rests_until;
+    unsigned revision;
+    enum reason reason, told;
+    unsigned missing;
+    struct wish {
+        float gain;
+        int8_t setting;
+    } wishes[ROLES];
+};
+
+bool demand_is_open(const struct group *group)
+{
+    const struct demand *demand = group->demand;
+    return !demand || group->launches >= demand->rests_until || group->revision != demand->revision;
+}
+
+/* The launches that take as long as the next one is expected to. */
+static struct band present_band(const struct profile *profile, const struct group *group)
+{
+    double expected = group_expected_ns(group);
+    bool split = !group_is_disturbed(profile, group);
+    struct band band;
+    for (size_t next = 0; (band = durations_next_band(&group->durations, &next, split)).count;) {
+        if (expected <= (1 + JITTER_SHARE) * band.most_ns)
+            return band;
+    }
+    return band_at(expected);
+}
+
+/* The time of the kernel's other groups that lack this role, and could borrow it from this one. */
+static double time_of_borrowers(const struct group *group, double duration, enum role role)
+{
+    double sum = 0;
+    for (const struct group *other = estimate_may_borrow(group, duration) ? group->family->groups
+                                                                          : NULL;
+         other; other = other->next_in_family) {
+        if (other != group && other->demand && other->demand->missing & role_bit(role) &&
+            fabs(other->history.latest_ns - duration) <= 2 * JITTER_SHARE * duration + JITTER_NS)
+            sum += other->durations.sum_ns;
+    }
+    return sum;
+}
+
+/* The share of the estimate that one more sample is expected to set right. */
+static double error_to_remove(const struct group *group, struct evidence evidence, enum role role,
+                              int mode)
+{
+    bool traffic = role == ROLE_TRAFFIC;
+    if (mode == ROOF_MODE_REPLAY)
+        return evidence.borrowed;
+    if (mode == ROOF_MODE_EVERY && group->family->coarsened)
+        return 0;
+    if (mode == ROOF_MODE_EVERY)
+        return evidence.borrowed ||
+               (traffic && (evidence.quality != QUALITY_WARM || evidence.used < REFERENCE_SAMPLES));
+    if (evidence.borrowed)
+        return ERROR_OF_BORROWING + evidence.distance;
+    double error = evidence.scatter > GOOD_ENOUGH ? evidence.scatter / (1 + evidence.used) : 0;
+    /* A pass can't stay open from one launch of a graph to the next, so its first nodes stay cold.
+     */
+    if (traffic && evidence.quality != QUALITY_WARM && !(group->in_graph && evidence.used > 1))
+        error = ERROR_OF_COLD_TRAFFIC;
+    else if (evidence.quality == QUALITY_REPLAYED)
+        error = fmax(error, ERROR_OF_REPLAYED_WORK);
+    return fmax(error, evidence.distance > GOOD_ENOUGH ? evidence.distance : 0);
+}
+
+struct need demand_review(const struct profile *profile, const struct group *group, int mode)
+{
+    struct need need = {0};
+    struct band band = present_band(profile, group);
+    double even = EVEN_SHARE / (double)(profile->group_count * group->family->group_count);
+    /* The latest launches have no times yet. */
+    double late_ns =
+        fmax(((double)group->launches - (double)group->durations.count) * band.mean_ns, 0);
+    unsigned unread = 0;
+    bool just_counted = group->samples && group->samples->launch + 1 >= group->launches;
+    for (enum role role = 0; role < ROLES; role++) {
+        struct evidence evidence = estimate(profile, group, band, role, NULL);
+        double time_ns = late_ns + fmax(band.count * band.mean_ns, 0), error = 1;
+        if (evidence.used)
+            error = error_to_remove(group, evidence, role, mode);
+        else
+            time_ns += time_of_borrowers(group, band.mean_ns, role);
+        need.pausing |= evidence.taken && just_counted ? role_bit(role) : 0;
+        /* Samples that have not settled the matter so far are ever less likely to. */
+        need.gain[role] =
+            (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) + (evidence.used ? 0 : even)) *
+            error / (1 + evidence.taken / 16.0);
+        need.missing |= evidence.used ? 0 : role_bit(role);
+        unread |= evidence.unread && !evidence.borrowed ? role_bit(role) : 0;
+    }
+    /* The traffic pass shows whether there is tensor work, and a tensor pass of which type. */
+    need.unread = unread & role_bit(ROLE_TENSOR) ||
+                  (unread & role_bit(ROLE_TRAFFIC) && need.missing & role_bit(ROLE_TENSOR));
+    return need;
+}
+
+static struct demand *demand_of(struct group *group)
+{
+    return group->demand ? group->demand : (group->demand = calloc(1, sizeof *group->demand));
+}
+
+/* An even rest could keep in step with durations that repeat, and always sample the same. */
+static void conclude(struct group *group, struct demand *demand, enum reason reason, bool rests)
+{
+    if (reason != demand->told && reason > REASON_NOT_YET)
+        log_detail("%.60s is not counted: %s", kernel_of(group)->name,
+                   reason_text(demand->told = reason));
+    demand->reason = reason;
+    demand->revision = group->revision;
+    demand->rests_until =
+        rests ? group->launches + 1 + hash_add(0, group->launches) % (1 + group->launches / 4) : 0;
+}
+
+void demand_record(struct group *group, const struct situation *situation, struct decision decision)
+{
+    struct demand *demand = demand_of(group);
+    if (!demand)
+        return;
+    *demand = (struct demand){.told = demand->told, .missing = situation->need.missing};
+    for (size_t i = 0; i < situation->offer_count; i++) {
+        const struct offer *offer = &situation->offers[i];
+        enum role role = (enum role)__builtin_ctz(offer->roles);
+        if (offer->setting >= 0 && offer->roles & decision.wished)
+            demand->wishes[role] =
+                (struct wish){(float)situation->need.gain[role], (int8_t)offer->setting};
+    }
+    conclude(group, demand, decision.reason, !decision.ask_again);
+}
+
+void demand_refuse(struct group *group, enum reason reason)
+{
+    struct demand *demand = demand_of(group);
+    if (!demand)
+        return;
+    *demand = (struct demand){.told = demand->told, .missing = demand->missing};
+    conclude(group, demand, reason, reason != REASON_BUSY);
+}
+
+enum reason demand_reason(const struct group *group)
+{
+    return group->demand ? group->demand->reason : REASON_NONE;
+}
+
+/* With many groups it stands for a few launches, so that its cost for each is bounded. */
+void demand_survey(const struct profile *profile, struct survey *survey)
+{
+    if (profile->now < survey->stands_until)
+        return;
+    *survey = (struct survey){.stands_until = profile->now + profile->group_count / 64};
+    for (const struct group *group = profile->groups; group; group = group->next) {
+        uint64_t absence = profile->now - group->last_seen;
+        if (!group->demand || absence > group->longest_gap + group->longest_gap / 8 ||
+            absence > IDLE_LAUNCHES)
+            continue;
+        for (enum role role = 0; role < ROLES; role++) {
+            struct wish wish = group->demand->wishes[role];
+            survey->of_setting[wish.setting].gain += wish.gain;
+            survey->of_setting[wish.setting].lacking |=
+                wish.gain > 0 && group->demand->missing & role_bit(role);
+        }
+    }
+}
+
+/* A loop, such as that over a model's layers, is often a part of a longer one. */
+bool demand_may_grow(const struct profile *profile)
+{
+    uint64_t quiet = profile->now - profile->last_new_kernel;
+    return profile_loops(profile) && quiet < LONGEST_PATIENCE &&
+           quiet < 2 * profile->last_new_kernel;
+}

@@ -1,0 +1,156 @@
+#include "collector/policy/policy.h"
+
+#include <math.h>
+
+#include "collector/thresholds.h"
+
+const char *reason_text(enum reason reason)
+{
+    static const char *const texts[] = {
+        [REASON_NONE] = "nothing is in the way",
+        [REASON_NOT_NEEDED] = "its counts are good enough",
+        [REASON_NOT_WORTH_IT] = "it would cost more than it explains",
+        [REASON_NOT_YET] = "a later launch will cost less",
+        [REASON_HOST_MEMORY] = "it reaches memory that a replay can't restore",
+        [REASON_SIDE_EFFECTS] = "a replay would repeat its printf or malloc",
+        [REASON_NO_MEMORY] = "too little memory is free",
+        [REASON_BUDGET] = "it would overrun the budget",
+        [REASON_BUSY] = "another process or thread has the GPU",
+        [REASON_WAITS] = "it may wait for other work, or such work is running",
+        [REASON_UNCOUNTABLE] = "CUPTI gives no counts for it",
+    };
+    return texts[reason];
+}
+
+static bool has_budget(int mode)
+{
+    return mode == ROOF_MODE_AUTO || mode == ROOF_MODE_ROTATE;
+}
+
+static bool is_worth(const struct situation *now, double gain, double seconds)
+{
+    return gain > 0 &&
+           (!has_budget(now->mode) || gain * (WORTH_SECONDS + now->run_seconds) >= seconds);
+}
+
+static bool is_replay(const struct offer *offer)
+{
+    return offer->setting < 0;
+}
+
+/* The host holds a copy of the GPU's memory only if the user asked for replays. */
+static bool fits_in_memory(const struct situation *now, struct cost cost)
+{
+    return cost.device_bytes + cost.spilling_bytes <= now->free_device_bytes ||
+           (now->mode == ROOF_MODE_REPLAY && cost.device_bytes <= now->free_device_bytes &&
+            cost.spilling_bytes <= now->free_host_bytes);
+}
+
+static bool overruns(const struct situation *now, const struct offer *offer, double seconds_left)
+{
+    return has_budget(now->mode) && offer->cost.setup_seconds + offer->cost.seconds > seconds_left;
+}
+
+/*
+ * A setting is kept for the groups that still want it and are expected back, and so are those that
+ * are cheaper to reach. But nothing waits for further samples that would explain less.
+ */
+static bool others_go_first(const struct situation *now, double setup_seconds, double gain)
+{
+    for (const struct interest *other = now->others; other < now->others + MAX_SETTINGS; other++) {
+        if (other->setup_seconds < setup_seconds && (other->lacking || other->gain > gain) &&
+            is_worth(now, other->gain, other->setup_seconds))
+            return true;
+    }
+    return false;
+}
+
+/* All groups that want a setting of the same cost share in what it takes to get there. */
+static double gain_of_setup(const struct situation *now, double setup_seconds)
+{
+    double gain = 0;
+    for (const struct interest *other = now->others; other < now->others + MAX_SETTINGS; other++)
+        gain += other->setup_seconds == setup_seconds ? other->gain : 0;
+    return gain;
+}
+
+/* To the launch itself. */
+static enum reason objection(const struct situation *now, const struct offer *offer, double gain)
+{
+    if (!(gain > 0))
+        return REASON_NOT_NEEDED;
+    if (is_replay(offer) && now->likely_to_return && now->mode != ROOF_MODE_REPLAY)
+        return REASON_NOT_WORTH_IT;
+    if (offer->obstacle)
+        return offer->obstacle;
+    if (!fits_in_memory(now, offer->cost))
+        return REASON_NO_MEMORY;
+    if (overruns(now, offer, now->seconds_left) ||
+        (is_replay(offer) && overruns(now, offer, now->replay_seconds_left)))
+        return REASON_BUDGET;
+    return is_worth(now, gain, offer->cost.seconds) ? REASON_NONE : REASON_NOT_WORTH_IT;
+}
+
+static enum reason objection_to_setup(const struct situation *now, const struct offer *offer,
+                                      double gain)
+{
+    double seconds = offer->cost.setup_seconds, shared = fmax(gain, gain_of_setup(now, seconds));
+    if (!is_replay(offer) && offer->roles & now->need.pausing)
+        return REASON_NOT_YET;
+    if (is_replay(offer) || seconds == 0)
+        return REASON_NONE;
+    if ((now->more_kernels_may_come && gain < DOMINANT_SHARE && offer->setting != now->setting) ||
+        others_go_first(now, seconds, shared))
+        return REASON_NOT_YET;
+    return is_worth(now, shared, seconds) ? REASON_NONE : REASON_NOT_WORTH_IT;
+}
+
+static double gain_of(const struct situation *now, const struct offer *offer)
+{
+    double gain = 0;
+    for (enum role role = 0; role < ROLES; role++)
+        gain = fmax(gain, offer->roles & role_bit(role) ? now->need.gain[role] : 0);
+    /* The reference takes a pass on every launch, for as long as any group wants it. */
+    if (now->mode == ROOF_MODE_EVERY && offer->setting == now->setting && now->setting >= 0)
+        gain = fmax(gain, now->others[now->setting].gain);
+    return gain;
+}
+
+/* A replay gives everything. Else missing counts go first, and then the cheapest set-up. */
+static bool is_better(const struct situation *now, const struct offer *offer,
+                      const struct offer *other)
+{
+    bool lacking = offer->roles & now->need.missing;
+    if (is_replay(offer) || is_replay(other))
+        return is_replay(offer);
+    if (lacking != !!(other->roles & now->need.missing))
+        return lacking;
+    return offer->cost.setup_seconds < other->cost.setup_seconds;
+}
+
+struct decision policy_decide(const struct situation *now)
+{
+    struct decision decision = {.reason = REASON_NOT_NEEDED};
+    for (const struct offer *offer = now->offers; offer < now->offers + now->offer_count; offer++) {
+        double gain = gain_of(now, offer);
+        enum reason reason = objection(now, offer, gain);
+        if (!reason) {
+            decision.wished |= is_replay(offer) ? 0 : offer->roles;
+            reason = objection_to_setup(now, offer, gain);
+        }
+        decision.reason = reason > decision.reason ? reason : decision.reason;
+        decision.beyond_budget |=
+            reason == REASON_BUDGET && overruns(now, offer, now->seconds_left);
+        decision.ask_again |= reason == REASON_NONE || reason == REASON_NOT_YET;
+        if (!reason && (!decision.action || is_better(now, offer, &decision.offer))) {
+            decision.action = ACTION_MEASURE;
+            decision.offer = *offer;
+            decision.gain = gain;
+        }
+    }
+    if (!decision.action && now->need.unread && now->setting >= 0 &&
+        !(now->others[now->setting].gain > 0 || now->more_kernels_may_come))
+        decision.action = ACTION_READ;
+    decision.ask_again |= now->need.unread || now->mode == ROOF_MODE_EVERY;
+    return decision;
+}

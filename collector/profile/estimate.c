@@ -1,0 +1,229 @@
+#include "collector/profile/estimate.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "collector/profile/profile.h"
+#include "collector/thresholds.h"
+
+#define MAX_USED 512
+/* Loose samples give a mean for all of a group's launches, which is scaled this far at most. */
+#define LOOSE_RATIO (2 * DISTURBED_RATIO)
+
+struct points {
+    size_t count, read; /* Those that are read come first. */
+    const struct sample *samples[MAX_USED];
+    double ns[MAX_USED];
+};
+
+static bool is_usable(const struct sample *sample, enum role role, bool with_unread)
+{
+    return sample->roles & role_bit(role) && (sample->is_read || with_unread);
+}
+
+static void add_point(struct points *points, const struct sample *sample, double nanoseconds)
+{
+    size_t last = points->count++, at = sample->is_read ? points->read++ : last;
+    if (at != last) {
+        points->samples[last] = points->samples[at];
+        points->ns[last] = points->ns[at];
+    }
+    points->samples[at] = sample;
+    points->ns[at] = nanoseconds;
+}
+
+/* The best of the group's samples whose durations lie in the band, or within this ratio of it. */
+static void choose(const struct group *group, struct band band, enum role role, double ratio,
+                   bool with_unread, struct points *points)
+{
+    points->count = points->read = 0;
+    for (const struct sample *sample = group->samples; sample; sample = sample->next) {
+        double duration = sample_duration(sample);
+        double nearest = fmin(fmax(duration, band.least_ns), band.most_ns);
+        if (!is_usable(sample, role, with_unread) ||
+            !(isnan(band.mean_ns) || (isnan(duration) && !sample->is_read) ||
+              durations_within(duration, nearest, sample_is_loose(sample) ? LOOSE_RATIO : ratio)))
+            continue;
+        if (points->count && sample->quality > points->samples[0]->quality)
+            points->count = points->read = 0;
+        if (points->count < MAX_USED &&
+            (!points->count || sample->quality == points->samples[0]->quality))
+            add_point(points, sample, isnan(duration) ? band.mean_ns : duration);
+    }
+}
+
+struct line {
+    double mean_ns, mean, slope;
+    double least, most, squared_residuals;
+};
+
+/* A straight line through the values. Its slope shrinks to 0 as the durations come down to jitter.
+ */
+static struct line fit(const struct points *points, const double *values)
+{
+    struct line line = {.least = values[0], .most = values[0]};
+    double count = (double)points->read, offset = 0, variance = 0, covariance = 0;
+    for (size_t i = 0; i < points->read; i++) {
+        line.mean_ns += points->ns[i] / count;
+        offset += (values[i] - values[0]) / count; /* so that equal values stay exact */
+        line.least = fmin(line.least, values[i]);
+        line.most = fmax(line.most, values[i]);
+    }
+    line.mean = values[0] + offset;
+    for (size_t i = 0; i < points->read; i++) {
+        variance += pow(points->ns[i] - line.mean_ns, 2);
+        covariance += (points->ns[i] - line.mean_ns) * (values[i] - line.mean);
+    }
+    if (covariance != 0 && !isnan(covariance))
+        line.slope = covariance / (variance + pow(JITTER_SHARE * line.mean_ns + JITTER_NS, 2));
+    for (size_t i = 0; i < points->read; i++)
+        line.squared_residuals += pow(
+            values[i] - line.mean - (line.slope ? line.slope * (points->ns[i] - line.mean_ns) : 0),
+            2);
+    return line;
+}
+
+static double value_at(const struct points *points, int quantity, double nanoseconds, bool loose)
+{
+    double values[MAX_USED];
+    for (size_t i = 0; i < points->read; i++)
+        values[i] = points->samples[i]->values[quantity];
+    struct line line = fit(points, values);
+    if (quantity_combination(quantity) == COMBINE_MAXIMUM)
+        return line.most;
+    if (quantity_combination(quantity) == COMBINE_RATIO || !(line.most > line.least) ||
+        isnan(nanoseconds))
+        return line.mean;
+    return loose ? line.mean * nanoseconds / line.mean_ns
+                 : fmax(0, line.mean + line.slope * (nanoseconds - line.mean_ns));
+}
+
+/* The role's main quantities together. */
+static double total_of(const struct sample *sample, enum role role)
+{
+    double total = 0;
+    for (int quantity = 0; quantity <= QUANTITY_DRAM_WRITE; quantity++)
+        total += quantity_role(quantity) == role ? fmax(sample->values[quantity], 0) : 0;
+    return total;
+}
+
+/* Few samples can't show their own scatter, so one more with the scatter to be expected is added.
+ */
+static void weigh_scatter(const struct points *points, struct band band, enum role role,
+                          struct evidence *evidence)
+{
+    double totals[MAX_USED] = {0}, noise = role == ROLE_TRAFFIC ? TRAFFIC_NOISE_BYTES : 1;
+    for (size_t i = 0; i < points->read; i++)
+        totals[i] = total_of(points->samples[i], role);
+    struct line line = fit(points, totals);
+    double expected = role == ROLE_TRAFFIC ? ERROR_OF_TRAFFIC : 0;
+    if (band.varies && (line.most > 0 || role != ROLE_TENSOR || !points->read))
+        expected = ERROR_OF_VARYING_WORK;
+    double seen = line.squared_residuals / pow(line.mean + noise, 2) *
+                  (points->read ? (double)points->count / (double)points->read : 0);
+    evidence->scatter = sqrt(seen + expected * expected) / (double)points->count;
+    evidence->varies = line.most - line.least >
+                       (role == ROLE_TRAFFIC ? TRAFFIC_VARIES : WORK_VARIES) * (line.most + noise);
+}
+
+static struct evidence estimate_own(const struct profile *profile, const struct group *group,
+                                    struct band band, enum role role, double *values)
+{
+    struct evidence evidence = {0};
+    for (const struct sample *sample = group->samples; sample; sample = sample->next)
+        evidence.taken += is_usable(sample, role, !values);
+    bool disturbed = group_is_disturbed(profile, group), loose = false;
+    double reach = disturbed ? DISTURBED_RATIO : REACH_RATIO;
+    double usual_ns = disturbed ? band.median_ns : band.mean_ns, least = INFINITY, most = 0;
+    struct points points;
+    choose(group, band, role, 1 + JITTER_SHARE, !values, &points);
+    if (!points.count)
+        choose(group, band, role, reach, !values, &points);
+    for (size_t i = 0; i < points.count; i++) {
+        least = fmin(least, points.ns[i]);
+        most = fmax(most, points.ns[i]);
+        loose |= sample_is_loose(points.samples[i]);
+    }
+    double nearest = fmin(fmax(usual_ns, least), most);
+    if (!points.count || !(isnan(usual_ns) || loose || durations_within(usual_ns, nearest, reach)))
+        return evidence;
+    evidence.used = (unsigned)points.count;
+    evidence.unread = points.read < points.count;
+    evidence.quality = points.samples[0]->quality;
+    bool concurrent = group_is_concurrent(group);
+    if (!concurrent && !loose)
+        evidence.distance =
+            fmax(0, (fabs(usual_ns - nearest) - JITTER_NS) / usual_ns - JITTER_SHARE);
+    weigh_scatter(&points, band, role, &evidence);
+    evidence.scaled =
+        loose && evidence.varies && !durations_within(usual_ns, nearest, SAME_WORK_RATIO);
+    for (int quantity = 0; values && quantity < quantity_count(); quantity++) {
+        if (quantity_role(quantity) == role)
+            values[quantity] = value_at(&points, quantity, concurrent ? NAN : usual_ns, loose);
+    }
+    return evidence;
+}
+
+/*
+ * Libraries leave stale bytes in their arguments, and under capture a framework passes some in
+ * another way. A short kernel's duration says little.
+ */
+bool estimate_may_borrow(const struct group *group, double duration_ns)
+{
+    const struct family *family = group->family;
+    return family->coarsened || group->in_graph ||
+           (duration_ns >= SHORT_KERNEL_NS &&
+            (family->kernel->from_library || family->group_count >= MANY_GROUPS));
+}
+
+struct match {
+    const struct sample *sample;
+    double scale, distance;
+};
+
+static struct match compare(const struct group *group, double duration, const struct sample *sample)
+{
+    struct geometry ours = group->geometry, theirs = sample->cell->group->geometry;
+    double by_grid = geometry_blocks(&ours) / geometry_blocks(&theirs),
+           other = sample_duration(sample);
+    double gap = fmax(0, fabs(other - duration) - JITTER_NS) / duration;
+    if (memcmp(ours.block, theirs.block, sizeof ours.block) != 0 ||
+        ours.attributes != theirs.attributes || isnan(other))
+        return (struct match){0};
+    if (by_grid == 1 && gap <= 2 * JITTER_SHARE)
+        return (struct match){sample, 1, gap / 2};
+    if (!group->family->coarsened || gap > LONGEST_SCALING || fabs(by_grid - 1) > LONGEST_SCALING)
+        return (struct match){0};
+    double scale = by_grid == 1 ? duration / other : by_grid;
+    return (struct match){sample, scale, JITTER_SHARE + fabs(scale - 1) / 8 + gap / 8};
+}
+
+struct evidence estimate(const struct profile *profile, const struct group *group, struct band band,
+                         enum role role, double *values)
+{
+    struct evidence own = estimate_own(profile, group, band, role, values);
+    if (own.used || isnan(band.mean_ns) || !estimate_may_borrow(group, band.mean_ns))
+        return own;
+    struct match best = {0};
+    for (const struct sample *sample = group->family->samples; sample;
+         sample = sample->next_in_family) {
+        if (sample->cell->group == group || !is_usable(sample, role, !values))
+            continue;
+        struct match match = compare(group, band.mean_ns, sample);
+        if (match.sample && (!best.sample || match.distance < best.distance))
+            best = match;
+    }
+    if (!best.sample)
+        return own;
+    struct evidence lent = estimate_own(profile, best.sample->cell->group,
+                                        band_at(sample_duration(best.sample)), role, values);
+    for (int quantity = 0; values && quantity < quantity_count(); quantity++) {
+        if (quantity_role(quantity) == role && quantity_combination(quantity) == COMBINE_SUM)
+            values[quantity] *= best.scale;
+    }
+    lent.taken = own.taken;
+    lent.borrowed = true;
+    lent.scaled |= best.scale != 1;
+    lent.distance = best.distance;
+    return lent;
+}

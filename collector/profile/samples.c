@@ -1,0 +1,120 @@
+#include "collector/profile/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/base/settings.h"
+#include "collector/profile/profile.h"
+#include "collector/thresholds.h"
+
+/* The mean of this many launches is good to a few percent. */
+#define LAUNCHES_FOLLOWED 256
+
+enum role quantity_role(int quantity)
+{
+    if (quantity >= QUANTITY_EXTRA)
+        return ROLE_EXTRA;
+    if (quantity_is_tensor_work(quantity))
+        return ROLE_TENSOR;
+    return quantity < ROOF_WORK_KINDS || quantity == QUANTITY_BRANCHES ? ROLE_ARITHMETIC
+                                                                       : ROLE_TRAFFIC;
+}
+
+int quantity_count(void)
+{
+    return QUANTITY_EXTRA + (int)settings.metric_count;
+}
+
+/* The last part of a metric's name tells: a counter's roll-ups are sum, avg, min and max. */
+enum combination quantity_combination(int quantity)
+{
+    const char *end = quantity < QUANTITY_EXTRA
+                          ? NULL
+                          : strrchr(settings.metrics[quantity - QUANTITY_EXTRA], '.');
+    if (!end || strcmp(end, ".sum") == 0 || strcmp(end, ".avg") == 0)
+        return COMBINE_SUM;
+    return strcmp(end, ".max") == 0 ? COMBINE_MAXIMUM : COMBINE_RATIO;
+}
+
+struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality quality)
+{
+    struct group *group = cell->group;
+    struct history *history = group->history.latest_ns > 0 ? &group->history : group->siblings;
+    struct sample *sample = malloc(sizeof *sample + (size_t)quantity_count() * sizeof(double));
+    if (!sample)
+        return NULL;
+    *sample = (struct sample){
+        .next = group->samples,
+        .next_in_family = group->family->samples,
+        .next_followed = history->followed,
+        .cell = cell,
+        .launch = group->launches,
+        .roles = roles,
+        .quality = quality,
+        .among_jumps = history_jumps(history),
+        .own_ns = NAN,
+        .before_ns = group_expected_ns(group),
+        .after_ns = NAN,
+        .history = history,
+    };
+    group->revision++;
+    return group->samples = group->family->samples = history->followed = sample;
+}
+
+void sample_fill(struct sample *sample, unsigned roles, const double *values)
+{
+    sample->roles = roles;
+    sample->is_read = true;
+    sample->cell->group->revision++;
+    if (roles)
+        memcpy(sample->values, values, (size_t)quantity_count() * sizeof *values);
+}
+
+void sample_set_duration(struct sample *sample, double nanoseconds)
+{
+    struct history *history = &sample->cell->group->history;
+    if (!(nanoseconds > 0))
+        return;
+    sample->own_ns = nanoseconds;
+    if (!history->timed)
+        history->latest_ns = nanoseconds;
+}
+
+void samples_follow(struct history *history, double nanoseconds)
+{
+    for (struct sample **link = &history->followed, *sample; (sample = *link);) {
+        if (sample->later_count++ == 0) {
+            sample->after_ns = nanoseconds;
+            sample->cell->group->revision++;
+        }
+        sample->later_sum_ns += nanoseconds;
+        if (sample->later_count < LAUNCHES_FOLLOWED)
+            link = &sample->next_followed;
+        else
+            *link = sample->next_followed;
+    }
+}
+
+bool sample_is_loose(const struct sample *sample)
+{
+    return isnan(sample->own_ns) && sample->among_jumps;
+}
+
+/*
+ * A counted launch runs alone and after a pause, so it is a little faster or slower than the same
+ * work is otherwise. Where the launches before and after it agree, theirs is the better duration.
+ */
+double sample_duration(const struct sample *sample)
+{
+    double own = sample->own_ns, before = sample->before_ns, after = sample->after_ns;
+    if (sample_is_loose(sample))
+        return sample->later_count ? sample->later_sum_ns / sample->later_count : before;
+    bool steady = durations_within(before, after, SAME_WORK_RATIO);
+    if (isnan(own))
+        return isnan(after) ? before : steady ? (before + after) / 2 : NAN;
+    return steady && !history_jumps(sample->history) &&
+                   durations_within(own, after, DISTURBED_RATIO)
+               ? (before + after) / 2
+               : own;
+}

@@ -1,0 +1,41 @@
+/* What is known about the kernel behind a launch's handle. Finding it needs no lock. */
+#ifndef ROOF_COLLECTOR_KERNEL_H
+#define ROOF_COLLECTOR_KERNEL_H
+
+#include "collector/program/launch.h"
+
+/* Whether a kernel can need a later launch, or the host, in order to end. */
+enum waiting {
+    WAITS_NEVER,
+    WAITS_TRUSTED,  /* it polls, and its library's kernels poll only their own blocks */
+    WAITS_UNPROVEN, /* it polls, and is watched until it is seen to end by itself */
+    WAITS_ON_OTHERS,
+};
+
+/* One kernel on one device. It lives as long as the process. */
+struct kernel {
+    char *symbol, *name;
+    bool selected; /* by the name filters */
+    bool from_library;
+    struct kernel_code code;
+
+    /* Under the collector's lock. */
+    enum waiting waiting;
+    unsigned ended_alone, ended_in_company;
+    struct family *family; /* its groups: see profile/group.h */
+};
+
+static inline bool kernel_may_wait(const struct kernel *kernel)
+{
+    return kernel->waiting >= WAITS_UNPROVEN;
+}
+
+/* NULL on failure. */
+struct kernel *kernel_of_launch(int ordinal, const struct launch *launch);
+/* For a kernel that only its activity record has shown. */
+struct kernel *kernel_of_symbol(int ordinal, const char *symbol);
+
+/* A handle may now stand for another kernel. */
+void kernel_note_unload(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* What CUPTI's ways of counting take. The figures are from an H100, and rounded up. */
+#ifndef ROOF_COLLECTOR_COSTS_H
+#define ROOF_COLLECTOR_COSTS_H
+
+/* A change between hardware passes and patched code takes a new session. */
+#define SESSION_SECONDS 0.2
+#define SESSION_BYTES 256e6
+#define PASS_CHANGE_SECONDS 0.04
+#define LAUNCH_SECONDS 0.0012
+
+/* The worst that was seen; most kernels take 5 to 30 times their own time. */
+#define PATCHED_SLOWDOWN 65
+
+#define REPLAY_SECONDS 0.05
+/* For each pass, device memory is restored. */
+#define COPY_SECONDS_PER_BYTE 1.5e-12
+
+#endif

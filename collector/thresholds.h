@@ -1,0 +1,111 @@
+/*
+ * Every number that decides what is measured and what is believed. Limits on sizes stand beside
+ * their tables, and the times that CUPTI takes in sources/costs.h.
+ */
+#ifndef ROOF_COLLECTOR_THRESHOLDS_H
+#define ROOF_COLLECTOR_THRESHOLDS_H
+
+/* What counts are worth. */
+
+/* Explaining all GPU time is worth this many seconds, and one more for each that the run lasts. */
+#define WORTH_SECONDS 50.0
+/* This share of that worth is spread evenly over the groups, so that light rows get counts too. */
+#define EVEN_SHARE 0.1
+/* The GPU time that is still to come at least, which keeps a program's first kernels in proportion.
+ */
+#define LEAST_RUN_NS 5e6
+/* The counting budget, before its share of the run is added. */
+#define BUDGET_SECONDS 10.0
+
+/* Relative errors: one that is not worth removing, and those that are assumed of one sample. */
+#define GOOD_ENOUGH 0.01
+#define ERROR_OF_TRAFFIC 0.03
+#define ERROR_OF_COLD_TRAFFIC 0.1
+#define ERROR_OF_REPLAYED_WORK 0.02
+#define ERROR_OF_BORROWING 0.02
+#define ERROR_OF_VARYING_WORK 0.3
+/* In `every` mode a group gets this many warm samples of traffic. */
+#define REFERENCE_SAMPLES 4
+
+/* When to measure. These count launches, since the host's clock says little about the GPU's work.
+ */
+
+/* A program loops once this many groups have come back after others. */
+#define LOOP_EVIDENCE 4
+/* A count that explains this share does not wait for a loop to show more kernels. */
+#define DOMINANT_SHARE 0.25
+/* The longest wait for a loop to show more kernels. After it, a new kernel begins a new stage. */
+#define LONGEST_PATIENCE 1024
+
+/* Which launches did the same work. Durations are compared by their ratio, after NOISE_NS. */
+
+#define NOISE_NS 3000
+/* Durations differ, and their work may, beyond this ratio. */
+#define SAME_WORK_RATIO 1.3
+/* A sample stands for no duration beyond this ratio. */
+#define REACH_RATIO 1.5
+/* The same where kernels share the GPU, and for a sample's own duration against its neighbours'. */
+#define DISTURBED_RATIO 4.0
+/* A gap of this ratio splits a group's launches into two rows. */
+#define SPLIT_RATIO 2.0
+/* Durations jump if more than one launch in this many differs from the one before. */
+#define JUMPS_ONE_IN 16
+/* The durations of one piece of work differ by about this share, and this much. */
+#define JITTER_SHARE 0.03
+#define JITTER_NS 300
+/* A kernel with this many groups is taken to have arguments that do not bear on its work. */
+#define MANY_GROUPS 8
+/* Counts of a kernel whose sizes never repeat are scaled by up to this share. */
+#define LONGEST_SCALING 0.3
+/* The GPU has some DRAM traffic of its own. */
+#define TRAFFIC_NOISE_BYTES 1e6
+
+/* Flags, and rows that are one. */
+
+#define SHORT_KERNEL_NS 5000
+#define WORK_VARIES 0.02
+#define TRAFFIC_VARIES 0.1
+#define CACHED_SHARE 0.25
+/* Of the timed launches that overlapped another, and of the clock samples that were throttled. */
+#define NOTABLE_SHARE 0.1
+#define SAME_WORK_TOLERANCE 0.002
+#define SAME_BYTES_TOLERANCE 0.05
+
+/* Which launches are timed. */
+
+#define LAUNCHES_BEFORE_SAMPLING 8192
+#define TIMED_BURST 512
+#define UNTIMED_PAUSE 8192
+/* Turning the records on and off costs as much as timing this many launches. */
+#define SHORTEST_BURST 64
+#define TIMINGS_OF_CELL 4
+/* With launches further apart than this, timing them all costs under 1 %. */
+#define SLOW_PACE_SECONDS 250e-6
+/* A group whose durations jump is timed in full from this share of GPU time on. */
+#define HEAVY_SHARE 0.02
+/* From here on, the cost for each block outweighs the 1.2 microseconds of a serial record. */
+#define MANY_BLOCKS 32768
+
+/* Kernels that may wait. One ending is no proof: programs warm them up with their flag set. */
+
+#define ENDINGS_ALONE 4
+#define ENDINGS_ALONE_AMONG_OTHERS 16
+
+/* Holding the counters. They slow every launch a little, and other processes may want them. */
+
+#define IDLE_SECONDS 5.0
+#define IDLE_LAUNCHES 8192
+#define CONTESTED_SECONDS 1.0
+/* A replay's copy of device memory lasts as long as its session. A larger one is freed at once. */
+#define LARGEST_KEPT_COPY_BYTES 512e6
+
+/* Writing the CSV: the processor time that it may take, and how fresh the file is within that. */
+
+#define WRITING_SECONDS 0.1
+#define WRITING_SHARE 0.01
+#define YOUNG_PROCESS_SECONDS 10.0
+#define WRITE_SECONDS 0.7
+/* How long the end of a process waits for roof. */
+#define EXIT_PATIENCE_SECONDS 3.0
+
+#endif

@@ -1,0 +1,37 @@
+"""Work that only device memory tells, on a full GPU, as eager launches and as graphs."""
+
+import harness
+from harness import SOURCE
+from support import GpuTest, counts, needs, run_python
+
+PROGRAM = SOURCE / "tests" / "gpu" / "frameworks" / "serving.py"
+
+
+@needs("torch", "triton")
+class Serving(GpuTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.jobs = [run_python(way, PROGRAM, way) for way in ("eager", "graph")]
+
+    def test_both_ways_give_the_same_results(self):
+        for job in self.jobs:
+            self.check_status(job)
+        eager, graph = ([case["checksum"] for case in job.cases.values()] for job in self.jobs)
+        self.assertEqual(eager, graph)
+
+    def test_coverage(self):
+        for job in self.jobs:
+            self.check_coverage(job, job.under("growing") + job.under("jumping"), 99)
+
+    def test_counts_are_those_of_the_real_lengths(self):
+        for job in self.jobs:
+            for phase in ("growing", "jumping"):
+                rows = [row for row in job.at(phase) if row["kernel"] == "scan"]
+                for column, fact in (("dram_bytes", "bytes"), ("flops_tensor_bf16", "flops")):
+                    with self.subTest(f"{job.name} {phase} {fact}"):
+                        expected = int(job.cases[phase][fact])
+                        self.check_close(fact, counts.mean(rows, column), expected, 5, job, rows)
+
+
+if __name__ == "__main__":
+    harness.main()

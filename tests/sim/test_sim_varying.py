@@ -1,0 +1,68 @@
+"""Work that only the device's memory tells: a count stands only for launches of the same work."""
+
+import harness
+from simulation import ADD, ADDING, Case, N, total
+
+KERNELS = f"kernel attend {ADDING} bf16=64 varies; {ADD}"
+WARM_UP = "set-elements 1000; push warm-up; repeat 30; launch attend; launch add; end; pop"
+GRAPH = "new-graph; node attend; node add; instantiate"
+STEPS = {"eager": "launch attend; launch add", "graph": "launch-graph"}
+PER_ELEMENT = {"flops_fp32": 1, "flops_tensor_bf16": 64, "dram_bytes": 12}
+
+
+class Varying(Case):
+    def serve(self, step, sizes, gigabytes=1):
+        """Returns the rows of `attend` in the warm-up and after it, and the rows of `add`."""
+        steps = [f"set-elements {size}; {step}; sync; skip 0.002" for size in sizes]
+        start = f"{KERNELS}; {WARM_UP}; {GRAPH}; allocate {gigabytes}; push serving"
+        rows = self.simulate([start, *steps], SIM_TIME="modelled").rows
+        places = (("attend", "warm-up"), ("attend", "serving"), ("add", "serving"))
+        return [[row for row in rows if (row["kernel"], row["nvtx"]) == at] for at in places]
+
+    def check_totals(self, sizes, tolerances):
+        for way, step in STEPS.items():
+            for gigabytes in (1, 78):
+                with self.subTest(way=way, gigabytes=gigabytes):
+                    (warm_up,), rows, _ = self.serve(step, sizes, gigabytes)
+                    self.assertIn(warm_up["flops_fp32"], (1000, ""))
+                    for (name, each), tolerance in zip(PER_ELEMENT.items(), tolerances):
+                        ratio = total(rows, name) / (each * sum(sizes))
+                        self.assertAlmostEqual(ratio, 1, delta=tolerance, msg=name)
+
+    def test_after_a_warm_up_the_real_work_is_counted(self):
+        self.check_totals([5 * N] * 300, (0, 0, 0.05))
+
+    def test_work_that_grows(self):
+        self.check_totals([4 * N + 10000 * i for i in range(1000)], (0.05,) * 3)
+
+    def test_work_that_jumps_about(self):
+        """A patched launch has no time of its own, so its counts only give a mean."""
+        self.check_totals(
+            [10000 * (2048 + i * 1217 % 4096) for i in range(1000)], (0.15, 0.03, 0.03)
+        )
+
+    def test_a_row_of_differing_work_is_flagged_and_a_steady_one_is_not(self):
+        _, (attend,), (add,) = self.serve(STEPS["eager"], [2 * N, 3 * N, 4 * N] * 70)
+        self.assertIn("varies", attend["flags"])
+        self.assertNotIn("varies", add["flags"])
+
+    def test_what_cannot_be_counted_again_is_empty_and_says_why(self):
+        waiting = "set-flag 0; wait-for-flag stream=1"
+        script = f"""{KERNELS}; {WARM_UP}; set-elements {N}; {waiting}
+            push serving; repeat 30; launch attend; end; set-flag 1; sync"""
+        run = self.simulate(script)
+        (row,) = [row for row in run.rows if row["nvtx"] == "serving"]
+        self.assert_timed_only(row, "changed", launches=30)
+        self.assertRegex(run.stderr, "1 incomplete row .*work")
+
+    def test_two_sizes_in_one_range_are_two_rows(self):
+        loops = [
+            f"set-elements {size}; repeat 100; launch attend; skip 0.01; end" for size in (N, 9 * N)
+        ]
+        rows = self.simulate([KERNELS, *loops], SIM_TIME="modelled").rows
+        self.assertEqual([row["flops_fp32"] for row in rows], [9 * N, N])
+        self.assertAlmostEqual(rows[0]["launches"], 100, delta=2)
+
+
+if __name__ == "__main__":
+    harness.main()

@@ -1,0 +1,201 @@
+#include "collector/base/settings.h"
+#include "collector/profile/estimate.h"
+#include "collector/profile/profile.h"
+#include "tests/unit/made_up.h"
+#include "tests/unit/unit.h"
+
+static struct evidence evidence;
+
+static double value_at(const struct group *group, enum role role, int quantity, double nanoseconds)
+{
+    double values[QUANTITIES];
+    values[quantity] = NAN;
+    evidence = estimate(&made_up->profile, group, band_at(nanoseconds), role, values);
+    return values[quantity];
+}
+
+static double bytes_at(const struct group *group, double nanoseconds)
+{
+    return value_at(group, ROLE_TRAFFIC, QUANTITY_DRAM_READ, nanoseconds);
+}
+
+static double flops_at(const struct group *group, double nanoseconds)
+{
+    return value_at(group, ROLE_ARITHMETIC, ROOF_FP32, nanoseconds);
+}
+
+static struct group *start(void)
+{
+    made_up_reset();
+    return made_up_group(0, 100, 0);
+}
+
+/* A launch under the traffic pass, between two uncounted ones of the same duration. */
+static void count(struct group *group, double nanoseconds, double bytes)
+{
+    made_up_time(group, nanoseconds, 1);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, nanoseconds, bytes);
+    made_up_time(group, nanoseconds, 1);
+}
+
+static void a_sample_stands_only_for_launches_of_about_its_duration(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 1e5, 7e8);
+    assert_near(bytes_at(group, 1.2e5), 7e8, 0);
+    assert_near(evidence.distance, 0.14, 0.1);
+    assert_true(isnan(bytes_at(group, 1.6e5)) && isnan(bytes_at(group, 0.6e5)));
+    assert_true(evidence.taken == 1 && !evidence.used);
+    assert_true(isnan(flops_at(group, 1e5)));
+}
+
+static void between_two_samples_the_work_follows_the_duration(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 1e5, 1e8);
+    count(group, 1.6e5, 2.2e8);
+    assert_near(bytes_at(group, 1.4e5), 1.8e8, 0.01);
+    assert_true(evidence.varies);
+    assert_near(bytes_at(group, 1e5), 1e8, 0);
+}
+
+static void a_slower_clock_changes_no_count(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 1e5, 123456789);
+    count(group, 1.3e5, 123456789);
+    assert_near(bytes_at(group, 1.2e5), 123456789, 0);
+    assert_false(evidence.varies);
+}
+
+static void jitter_makes_no_slope(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 100000, 1.00e8);
+    count(group, 100100, 1.02e8);
+    assert_near(bytes_at(group, 1.2e5), 1.01e8, 0.01);
+}
+
+static void better_samples_replace_worse_ones(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_REPLAYED, 1e5, 3e8);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 1e5, 1e8);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_COLD, 1e5, 2e8);
+    assert_near(bytes_at(group, 1e5), 1e8, 0);
+}
+
+static void a_counted_launch_is_taken_to_last_as_long_as_its_neighbours(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_time(group, 1e4, 1);
+    struct sample *slowed = made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 2e4, 1);
+    struct sample *other_work = made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 2e5, 1);
+    made_up_time(group, 1e4, 1);
+    assert_near(sample_duration(slowed), 1e4, 0);
+    assert_near(sample_duration(other_work), 2e5, 0);
+}
+
+static void a_patched_launch_at_a_step_in_the_work_stands_for_neither_side(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_time(group, 1e4, 5);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, NAN, 1);
+    made_up_time(group, 1e6, 5);
+    assert_true(isnan(flops_at(group, 1e4)) && isnan(flops_at(group, 1e6)));
+}
+
+static void jump_about(struct group *group, int launches)
+{
+    for (int i = 0; i < launches; i++)
+        made_up_time(group, i % 2 ? 1.5e5 : 0.5e5, 1);
+}
+
+static void among_jumps_patched_launches_give_a_mean_without_the_warm_up(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_time(group, 3000, 1);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, NAN, 1);
+    made_up_time(group, 3000, 1);
+    for (int i = 0; i < 2; i++) {
+        jump_about(group, 300);
+        made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, NAN, i ? 1.5e9 : 0.5e9);
+    }
+    jump_about(group, 300);
+    assert_near(flops_at(group, 1e5), 1e9, 0.01);
+    assert_near(flops_at(group, 3000), 1, 0);
+}
+
+static void a_library_kernel_lends_to_launches_of_the_same_shape_and_duration(void **state)
+{
+    (void)state;
+    count(start(), 1e5, 5e8);
+    struct group *other = made_up_group(0, 100, 1);
+    assert_true(isnan(bytes_at(other, 1e5)));
+    made_up->kernels[0].from_library = true;
+    assert_near(bytes_at(other, 1.02e5), 5e8, 0);
+    assert_true(evidence.borrowed && !evidence.scaled);
+    assert_true(isnan(bytes_at(other, 1.2e5)));
+    assert_true(isnan(bytes_at(made_up_group(0, 101, 1), 1e5)));
+}
+
+static void the_duration_of_a_short_kernel_is_no_evidence(void **state)
+{
+    (void)state;
+    count(start(), 2000, 5e5);
+    made_up->kernels[0].from_library = true;
+    assert_true(isnan(bytes_at(made_up_group(0, 100, 1), 2000)));
+}
+
+static void sizes_that_never_repeat_are_scaled_from_near_ones(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 1e5, 1e8);
+    struct group *near = made_up_group(0, 120, 0), *far = made_up_group(0, 200, 0);
+    group->family->coarsened = true;
+    assert_near(bytes_at(near, 1.15e5), 1.2e8, 1e-9);
+    assert_true(evidence.scaled);
+    assert_true(isnan(bytes_at(far, 1.15e5)));
+}
+
+static void a_metric_combines_as_its_name_says(void **state)
+{
+    (void)state;
+    char *names[] = {"a.sum", "b.avg.pct_of_peak_sustained_elapsed", "c.max"};
+    for (settings.metric_count = 0; settings.metric_count < 3; settings.metric_count++)
+        settings.metrics[settings.metric_count] = names[settings.metric_count];
+    struct group *group = start();
+    made_up_count(group, ROLE_EXTRA, QUALITY_WARM, 1.0e5, 10);
+    made_up_count(group, ROLE_EXTRA, QUALITY_WARM, 1.6e5, 70);
+    const double expected[] = {50, 40, 70};
+    for (int i = 0; i < 3; i++)
+        assert_near(value_at(group, ROLE_EXTRA, QUANTITY_EXTRA + i, 1.4e5), expected[i], 0.01);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sample_stands_only_for_launches_of_about_its_duration),
+        cmocka_unit_test(between_two_samples_the_work_follows_the_duration),
+        cmocka_unit_test(a_slower_clock_changes_no_count),
+        cmocka_unit_test(jitter_makes_no_slope),
+        cmocka_unit_test(better_samples_replace_worse_ones),
+        cmocka_unit_test(a_counted_launch_is_taken_to_last_as_long_as_its_neighbours),
+        cmocka_unit_test(a_patched_launch_at_a_step_in_the_work_stands_for_neither_side),
+        cmocka_unit_test(among_jumps_patched_launches_give_a_mean_without_the_warm_up),
+        cmocka_unit_test(a_library_kernel_lends_to_launches_of_the_same_shape_and_duration),
+        cmocka_unit_test(the_duration_of_a_short_kernel_is_no_evidence),
+        cmocka_unit_test(sizes_that_never_repeat_are_scaled_from_near_ones),
+        cmocka_unit_test(a_metric_combines_as_its_name_says),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
