@@ -62,10 +62,11 @@ static void time_launch(struct flight *flight)
         flight->bracket =
             unseen_begin(flight->gpu, launch_queue(&flight->launch), kernel, cell->range);
     if (timed && is_free)
-        timing_expect(flight->correlation,
-                      (struct expectation){.cell = cell,
-                                           .unseen = unseen_cell(flight->bracket),
-                                           .kernel = flight->is_node ? kernel : NULL});
+        timing_expect(
+            flight->correlation,
+            (struct expectation){.cell = cell,
+                                 .unseen = unseen_cell(flight->bracket),
+                                 .kernel = flight->is_node || flight->treatment ? kernel : NULL});
 }
 
 /* Under the lock. Returns whether that was all, as it is for most launches. */

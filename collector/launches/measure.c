@@ -155,7 +155,7 @@ static bool start(struct measurement *measurement, struct decision decision)
                100 * fmin(decision.gain, 1));
     measurement->offer = decision.offer;
     if (decision.offer.source->slows_launch)
-        activity_rest();
+        activity_trace_kernels(TRACING_OFF);
     if (!decision.offer.source->begin(measurement))
         return false;
     watchdog_arm(kernel, cost.seconds + fmax(measurement->expected_ns, 0) / 1e9);
@@ -186,7 +186,6 @@ static enum treatment choose_and_start(struct gpu *gpu, struct measurement *meas
             counters_read(&gpu->counters);
         } else if (decision.offer.source == &replay_source &&
                    settings.options.mode == ROOF_MODE_AUTO) {
-            activity_rest();
             measurement->offer = decision.offer;
             if (checkpoint_save(measurement->launch->context))
                 return RUNS_ON_TRIAL;
@@ -215,7 +214,6 @@ static bool start_replay(struct gpu *gpu, struct measurement *measurement, bool 
     LOCKED;
     measurement->expected_ns = group_expected_ns(measurement->cell->group);
     struct decision decision = decide(gpu, measurement);
-    activity_rest();
     if (decision.offer.source != &replay_source || isnan(measurement->expected_ns) ||
         !checkpoint_restore())
         return false;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "collector/base/log.h"
 #include "collector/profile/estimate.h"
@@ -18,7 +19,16 @@ struct demand {
         float gain;
         int8_t setting;
     } wishes[ROLES];
+    struct progress {
+        double error; /* after the latest sample */
+        unsigned taken, fruitless;
+    } progress[ROLES];
 };
+
+static struct demand *demand_of(struct group *group)
+{
+    return group->demand ? group->demand : (group->demand = calloc(1, sizeof *group->demand));
+}
 
 bool demand_is_open(const struct group *group)
 {
@@ -58,28 +68,40 @@ static double error_to_remove(const struct group *group, struct evidence evidenc
                               int mode)
 {
     bool traffic = role == ROLE_TRAFFIC;
+    /* A pass can't stay open from one launch of a graph to the next, so its first nodes stay cold.
+     */
+    bool cold =
+        traffic && evidence.quality != QUALITY_WARM && !(group->in_graph && evidence.used > 1);
     if (mode == ROOF_MODE_REPLAY)
         return evidence.borrowed;
     if (mode == ROOF_MODE_EVERY && group->family->coarsened)
         return 0;
     if (mode == ROOF_MODE_EVERY)
-        return evidence.borrowed ||
-               (traffic && (evidence.quality != QUALITY_WARM || evidence.used < REFERENCE_SAMPLES));
+        return evidence.borrowed || cold || (traffic && evidence.used < REFERENCE_SAMPLES);
     if (evidence.borrowed)
         return ERROR_OF_BORROWING + evidence.distance;
     double error = evidence.scatter > GOOD_ENOUGH ? evidence.scatter / (1 + evidence.used) : 0;
-    /* A pass can't stay open from one launch of a graph to the next, so its first nodes stay cold.
-     */
-    if (traffic && evidence.quality != QUALITY_WARM && !(group->in_graph && evidence.used > 1))
+    if (cold)
         error = ERROR_OF_COLD_TRAFFIC;
     else if (evidence.quality == QUALITY_REPLAYED)
         error = fmax(error, ERROR_OF_REPLAYED_WORK);
     return fmax(error, evidence.distance > GOOD_ENOUGH ? evidence.distance : 0);
 }
 
-struct need demand_review(const struct profile *profile, const struct group *group, int mode)
+/* Each sample in a row that did not lessen the error halves the hope that the next one will. */
+static double hope_of(struct progress *progress, unsigned taken, double error)
+{
+    if (taken != progress->taken)
+        *progress = (struct progress){error, taken,
+                                      error < 0.95 * progress->error ? 0 : progress->fruitless + 1};
+    return error > 4 * progress->error ? 1 : exp2(-(double)progress->fruitless);
+}
+
+struct need demand_review(const struct profile *profile, struct group *group, int mode)
 {
     struct need need = {0};
+    if (!demand_of(group))
+        return need;
     struct band band = present_band(profile, group);
     double even = EVEN_SHARE / (double)(profile->group_count * group->family->group_count);
     /* The latest launches have no times yet. */
@@ -95,10 +117,9 @@ struct need demand_review(const struct profile *profile, const struct group *gro
         else
             time_ns += time_of_borrowers(group, band.mean_ns, role);
         need.pausing |= evidence.taken && just_counted ? role_bit(role) : 0;
-        /* Samples that have not settled the matter so far are ever less likely to. */
         need.gain[role] =
             (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) + (evidence.used ? 0 : even)) *
-            error / (1 + evidence.taken / 16.0);
+            error * hope_of(&group->demand->progress[role], evidence.taken, error);
         need.missing |= evidence.used ? 0 : role_bit(role);
         unread |= evidence.unread && !evidence.borrowed ? role_bit(role) : 0;
     }
@@ -106,11 +127,6 @@ struct need demand_review(const struct profile *profile, const struct group *gro
     need.unread = unread & role_bit(ROLE_TENSOR) ||
                   (unread & role_bit(ROLE_TRAFFIC) && need.missing & role_bit(ROLE_TENSOR));
     return need;
-}
-
-static struct demand *demand_of(struct group *group)
-{
-    return group->demand ? group->demand : (group->demand = calloc(1, sizeof *group->demand));
 }
 
 /* An even rest could keep in step with durations that repeat, and always sample the same. */
@@ -130,13 +146,14 @@ void demand_record(struct group *group, const struct situation *situation, struc
     struct demand *demand = demand_of(group);
     if (!demand)
         return;
-    *demand = (struct demand){.told = demand->told, .missing = situation->need.missing};
+    demand->missing = situation->need.missing;
+    memset(demand->wishes, 0, sizeof demand->wishes);
     for (size_t i = 0; i < situation->offer_count; i++) {
         const struct offer *offer = &situation->offers[i];
         enum role role = (enum role)__builtin_ctz(offer->roles);
         if (offer->setting >= 0 && offer->roles & decision.wished)
             demand->wishes[role] =
-                (struct wish){(float)situation->need.gain[role], (int8_t)offer->setting};
+                (struct wish){(float)policy_net_gain(situation, offer), (int8_t)offer->setting};
     }
     conclude(group, demand, decision.reason, !decision.ask_again);
 }
@@ -146,7 +163,7 @@ void demand_refuse(struct group *group, enum reason reason)
     struct demand *demand = demand_of(group);
     if (!demand)
         return;
-    *demand = (struct demand){.told = demand->told, .missing = demand->missing};
+    memset(demand->wishes, 0, sizeof demand->wishes);
     conclude(group, demand, reason, reason != REASON_BUSY);
 }
 

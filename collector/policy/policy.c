@@ -105,15 +105,27 @@ static enum reason objection_to_setup(const struct situation *now, const struct 
     return is_worth(now, shared, seconds) ? REASON_NONE : REASON_NOT_WORTH_IT;
 }
 
-static double gain_of(const struct situation *now, const struct offer *offer)
+static double gain_of_roles(const struct situation *now, const struct offer *offer)
 {
     double gain = 0;
     for (enum role role = 0; role < ROLES; role++)
         gain = fmax(gain, offer->roles & role_bit(role) ? now->need.gain[role] : 0);
+    return gain;
+}
+
+static double gain_of(const struct situation *now, const struct offer *offer)
+{
+    double gain = gain_of_roles(now, offer);
     /* The reference takes a pass on every launch, for as long as any group wants it. */
     if (now->mode == ROOF_MODE_EVERY && offer->setting == now->setting && now->setting >= 0)
         gain = fmax(gain, now->others[now->setting].gain);
     return gain;
+}
+
+double policy_net_gain(const struct situation *now, const struct offer *offer)
+{
+    double cost = has_budget(now->mode) ? offer->cost.seconds : 0;
+    return gain_of_roles(now, offer) - cost / (WORTH_SECONDS + now->run_seconds);
 }
 
 /* A replay gives everything. Else missing counts go first, and then the cheapest set-up. */

@@ -88,4 +88,7 @@ struct decision {
 
 struct decision policy_decide(const struct situation *situation);
 
+/* What is left of an offer's gain, after its own launch, to pay for a set-up. */
+double policy_net_gain(const struct situation *situation, const struct offer *offer);
+
 #endif

@@ -11,9 +11,22 @@
 #define LOOSE_RATIO (2 * DISTURBED_RATIO)
 
 struct points {
-    size_t count, read; /* Those that are read come first. */
+    size_t count, read;   /* Those that are read come first. */
+    enum quality quality; /* the worst among them */
+    bool loose;
+    double nearest_ns; /* to the band's usual duration, of those that they span */
     const struct sample *samples[MAX_USED];
     double ns[MAX_USED];
+};
+
+/* Which samples may stand for a band. */
+struct filter {
+    struct band band;
+    double usual_ns;
+    enum role role;
+    bool with_unread;
+    enum quality worst;
+    double ratio; /* by which their durations may lie outside the band */
 };
 
 static bool is_usable(const struct sample *sample, enum role role, bool with_unread)
@@ -32,24 +45,52 @@ static void add_point(struct points *points, const struct sample *sample, double
     points->ns[at] = nanoseconds;
 }
 
-/* The best of the group's samples whose durations lie in the band, or within this ratio of it. */
-static void choose(const struct group *group, struct band band, enum role role, double ratio,
-                   bool with_unread, struct points *points)
+static void gather(const struct group *group, struct filter filter, struct points *points)
 {
-    points->count = points->read = 0;
-    for (const struct sample *sample = group->samples; sample; sample = sample->next) {
+    double least = INFINITY, most = 0;
+    points->count = points->read = points->loose = 0;
+    points->quality = QUALITY_WARM;
+    for (const struct sample *sample = group->samples; sample && points->count < MAX_USED;
+         sample = sample->next) {
         double duration = sample_duration(sample);
-        double nearest = fmin(fmax(duration, band.least_ns), band.most_ns);
-        if (!is_usable(sample, role, with_unread) ||
-            !(isnan(band.mean_ns) || (isnan(duration) && !sample->is_read) ||
-              durations_within(duration, nearest, sample_is_loose(sample) ? LOOSE_RATIO : ratio)))
+        double nearest = fmin(fmax(duration, filter.band.least_ns), filter.band.most_ns);
+        bool loose = sample_is_loose(sample);
+        if (!is_usable(sample, filter.role, filter.with_unread) || sample->quality < filter.worst ||
+            !(isnan(filter.usual_ns) || (isnan(duration) && !sample->is_read) ||
+              durations_within(duration, nearest, loose ? LOOSE_RATIO : filter.ratio)))
             continue;
-        if (points->count && sample->quality > points->samples[0]->quality)
-            points->count = points->read = 0;
-        if (points->count < MAX_USED &&
-            (!points->count || sample->quality == points->samples[0]->quality))
-            add_point(points, sample, isnan(duration) ? band.mean_ns : duration);
+        duration = isnan(duration) ? filter.usual_ns : duration;
+        add_point(points, sample, duration);
+        least = fmin(least, duration);
+        most = fmax(most, duration);
+        points->loose |= loose;
+        points->quality = sample->quality < points->quality ? sample->quality : points->quality;
     }
+    points->nearest_ns = fmin(fmax(filter.usual_ns, least), most);
+}
+
+static double distance_of(const struct points *points, double usual_ns)
+{
+    double gap = fabs(usual_ns - points->nearest_ns) - JITTER_NS;
+    return !points->count ? INFINITY : points->loose ? 0 : fmax(0, gap / usual_ns - JITTER_SHARE);
+}
+
+/* Worse samples, and those from outside the band, are used only where they come nearer. */
+static void choose(const struct group *group, struct filter filter, struct points *points)
+{
+    struct filter best = filter;
+    double least = INFINITY, ratios[] = {1 + JITTER_SHARE, filter.ratio};
+    for (int attempt = 0; attempt < 2 * (QUALITY_WARM + 1) && least > GOOD_ENOUGH; attempt++) {
+        filter.worst = QUALITY_WARM - attempt % (QUALITY_WARM + 1);
+        filter.ratio = ratios[attempt / (QUALITY_WARM + 1)];
+        gather(group, filter, points);
+        if (distance_of(points, filter.usual_ns) < least - GOOD_ENOUGH) {
+            least = distance_of(points, filter.usual_ns);
+            best = filter;
+        }
+    }
+    if (best.worst != filter.worst || best.ratio != filter.ratio)
+        gather(group, best, points);
 }
 
 struct line {
@@ -57,9 +98,11 @@ struct line {
     double least, most, squared_residuals;
 };
 
-/* A straight line through the values. Its slope shrinks to 0 as the durations come down to jitter.
+/*
+ * A straight line through the values. As their durations come down to jitter, its slope goes to 0;
+ * or, for exact counts that differ, to that of work which is in proportion to time.
  */
-static struct line fit(const struct points *points, const double *values)
+static struct line fit(const struct points *points, const double *values, enum role role)
 {
     struct line line = {.least = values[0], .most = values[0]};
     double count = (double)points->read, offset = 0, variance = 0, covariance = 0;
@@ -74,8 +117,11 @@ static struct line fit(const struct points *points, const double *values)
         variance += pow(points->ns[i] - line.mean_ns, 2);
         covariance += (points->ns[i] - line.mean_ns) * (values[i] - line.mean);
     }
+    bool differ = role != ROLE_TRAFFIC && line.most - line.least > WORK_VARIES * line.most;
+    double jitter = pow(JITTER_SHARE * line.mean_ns + JITTER_NS, 2);
+    covariance += differ ? jitter * line.mean / line.mean_ns : 0;
     if (covariance != 0 && !isnan(covariance))
-        line.slope = covariance / (variance + pow(JITTER_SHARE * line.mean_ns + JITTER_NS, 2));
+        line.slope = covariance / (variance + jitter);
     for (size_t i = 0; i < points->read; i++)
         line.squared_residuals += pow(
             values[i] - line.mean - (line.slope ? line.slope * (points->ns[i] - line.mean_ns) : 0),
@@ -88,7 +134,7 @@ static double value_at(const struct points *points, int quantity, double nanosec
     double values[MAX_USED];
     for (size_t i = 0; i < points->read; i++)
         values[i] = points->samples[i]->values[quantity];
-    struct line line = fit(points, values);
+    struct line line = fit(points, values, quantity_role(quantity));
     if (quantity_combination(quantity) == COMBINE_MAXIMUM)
         return line.most;
     if (quantity_combination(quantity) == COMBINE_RATIO || !(line.most > line.least) ||
@@ -115,7 +161,7 @@ static void weigh_scatter(const struct points *points, struct band band, enum ro
     double totals[MAX_USED] = {0}, noise = role == ROLE_TRAFFIC ? TRAFFIC_NOISE_BYTES : 1;
     for (size_t i = 0; i < points->read; i++)
         totals[i] = total_of(points->samples[i], role);
-    struct line line = fit(points, totals);
+    struct line line = fit(points, totals, role);
     double expected = role == ROLE_TRAFFIC ? ERROR_OF_TRAFFIC : 0;
     if (band.varies && (line.most > 0 || role != ROLE_TENSOR || !points->read))
         expected = ERROR_OF_VARYING_WORK;
@@ -132,34 +178,25 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
     struct evidence evidence = {0};
     for (const struct sample *sample = group->samples; sample; sample = sample->next)
         evidence.taken += is_usable(sample, role, !values);
-    bool disturbed = group_is_disturbed(profile, group), loose = false;
+    bool disturbed = group_is_disturbed(profile, group), concurrent = group_is_concurrent(group);
     double reach = disturbed ? DISTURBED_RATIO : REACH_RATIO;
-    double usual_ns = disturbed ? band.median_ns : band.mean_ns, least = INFINITY, most = 0;
+    double usual_ns = disturbed ? band.median_ns : band.mean_ns;
     struct points points;
-    choose(group, band, role, 1 + JITTER_SHARE, !values, &points);
-    if (!points.count)
-        choose(group, band, role, reach, !values, &points);
-    for (size_t i = 0; i < points.count; i++) {
-        least = fmin(least, points.ns[i]);
-        most = fmax(most, points.ns[i]);
-        loose |= sample_is_loose(points.samples[i]);
-    }
-    double nearest = fmin(fmax(usual_ns, least), most);
-    if (!points.count || !(isnan(usual_ns) || loose || durations_within(usual_ns, nearest, reach)))
+    choose(group, (struct filter){band, usual_ns, role, !values, .ratio = reach}, &points);
+    if (!points.count ||
+        !(isnan(usual_ns) || points.loose || durations_within(usual_ns, points.nearest_ns, reach)))
         return evidence;
     evidence.used = (unsigned)points.count;
     evidence.unread = points.read < points.count;
-    evidence.quality = points.samples[0]->quality;
-    bool concurrent = group_is_concurrent(group);
-    if (!concurrent && !loose)
-        evidence.distance =
-            fmax(0, (fabs(usual_ns - nearest) - JITTER_NS) / usual_ns - JITTER_SHARE);
+    evidence.quality = points.quality;
+    evidence.distance = concurrent ? 0 : distance_of(&points, usual_ns);
     weigh_scatter(&points, band, role, &evidence);
-    evidence.scaled =
-        loose && evidence.varies && !durations_within(usual_ns, nearest, SAME_WORK_RATIO);
+    evidence.scaled = points.loose && evidence.varies &&
+                      !durations_within(usual_ns, points.nearest_ns, SAME_WORK_RATIO);
     for (int quantity = 0; values && quantity < quantity_count(); quantity++) {
         if (quantity_role(quantity) == role)
-            values[quantity] = value_at(&points, quantity, concurrent ? NAN : usual_ns, loose);
+            values[quantity] =
+                value_at(&points, quantity, concurrent ? NAN : usual_ns, points.loose);
     }
     return evidence;
 }

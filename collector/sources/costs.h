@@ -6,7 +6,7 @@
 #define SESSION_SECONDS 0.2
 #define SESSION_BYTES 256e6
 #define PASS_CHANGE_SECONDS 0.04
-#define LAUNCH_SECONDS 0.0012
+#define LAUNCH_SECONDS 0.002
 
 /* The worst that was seen; most kernels take 5 to 30 times their own time. */
 #define PATCHED_SLOWDOWN 65

@@ -37,10 +37,10 @@ class Graphs(GpuTest):
         run = run_cases("branches", 10, "branches")
         self.check_status(run)
         for index, mebi_values in enumerate((64, 32, 128, 96), 4):
-            row = self.only_row(run, [row for row in run.rows if f"<{index}>" in row["kernel"]])
-            self.check(row["launches"] == "10", "10 launches", run, [row])
-            read = counts.number(row, "dram_read_bytes")
-            self.check_close("bytes read", read, 4 * mebi_values << 20, 15, run, [row])
+            rows = [row for row in run.rows if f"<{index}>" in row["kernel"]]
+            self.check(counts.launches(rows) == 10, "10 launches", run, rows)
+            read = counts.mean(rows, "dram_read_bytes")
+            self.check_close("bytes read", read, 4 * mebi_values << 20, 15, run, rows)
 
     def test_a_chain_is_counted_at_its_only_launch(self):
         run = run_cases("chain-once", 1, "built_graph")

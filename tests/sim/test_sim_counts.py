@@ -26,6 +26,10 @@ class Modes(Case):
 
         self.each(check, ["auto", "replay"])
 
+    def test_a_launch_after_a_copy_is_timed_and_replayed_too(self):
+        row = self.simulate(f"{ADD}; set-flag 0; launch add").row()
+        self.assert_adds(row, timed_launches=1, source="replayed")
+
     def test_repeated_launches_are_counted_in_place(self):
         def check(**options):
             run = self.simulate(f"{ADD}; repeat 100; launch add; end; show", **options)

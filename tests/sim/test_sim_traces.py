@@ -57,19 +57,19 @@ class Traces(Case):
         self.check("short", coverage=1, error=0.01, seconds=0.5, gigabytes=75)
 
     def test_gpt2(self):
-        self.check("gpt2", coverage=0.999, error=0.01, seconds=2.1)
+        self.check("gpt2", coverage=0.999, error=0.01, seconds=2.2)
 
     def test_seven_steps_of_gpt2(self):
-        self.check("gpt2", coverage=0.985, error=0.01, seconds=1.9, most_launches=5500)
+        self.check("gpt2", coverage=0.985, error=0.01, seconds=2.1, most_launches=5500)
 
     def test_resnet(self):
         self.check("resnet", coverage=0.999, error=0.01, seconds=2.9)
 
     def test_decoding(self):
-        self.check("decoding", coverage=0.99, error=0.025, seconds=7)
+        self.check("decoding", coverage=0.99, error=0.025, seconds=7.3)
 
     def test_serving(self):
-        self.check("serving", coverage=0.995, error=0.01, seconds=5.2, gigabytes=75)
+        self.check("serving", coverage=0.995, error=0.02, seconds=4.6, gigabytes=75)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,18 @@ static void a_slower_clock_changes_no_count(void **state)
     assert_false(evidence.varies);
 }
 
+static void exact_counts_that_differ_a_little_are_extended_in_proportion(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 1.00e5, 1.00e9);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 1.04e5, 1.04e9);
+    double values[QUANTITIES];
+    struct band band = {100, 1.15e5, 1.15e5, 1e5, 1.3e5, false};
+    estimate(&made_up->profile, group, band, ROLE_ARITHMETIC, values);
+    assert_near(values[ROOF_FP32], 1.15e9, 0.001);
+}
+
 static void jitter_makes_no_slope(void **state)
 {
     (void)state;
@@ -88,6 +100,19 @@ static void better_samples_replace_worse_ones(void **state)
     made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 1e5, 1e8);
     made_up_count(group, ROLE_TRAFFIC, QUALITY_COLD, 1e5, 2e8);
     assert_near(bytes_at(group, 1e5), 1e8, 0);
+}
+
+static void worse_samples_serve_where_the_better_ones_are_of_other_work(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 1.0e5, 1.0e8);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_COLD, 1.3e5, 1.3e8);
+    double values[QUANTITIES];
+    struct band band = {100, 1.2e5, 1.2e5, 1e5, 1.4e5, false};
+    evidence = estimate(&made_up->profile, group, band, ROLE_TRAFFIC, values);
+    assert_near(values[QUANTITY_DRAM_READ], 1.2e8, 0.01);
+    assert_true(evidence.quality == QUALITY_COLD && evidence.distance == 0);
 }
 
 static void a_counted_launch_is_taken_to_last_as_long_as_its_neighbours(void **state)
@@ -187,8 +212,10 @@ int main(void)
         cmocka_unit_test(a_sample_stands_only_for_launches_of_about_its_duration),
         cmocka_unit_test(between_two_samples_the_work_follows_the_duration),
         cmocka_unit_test(a_slower_clock_changes_no_count),
+        cmocka_unit_test(exact_counts_that_differ_a_little_are_extended_in_proportion),
         cmocka_unit_test(jitter_makes_no_slope),
         cmocka_unit_test(better_samples_replace_worse_ones),
+        cmocka_unit_test(worse_samples_serve_where_the_better_ones_are_of_other_work),
         cmocka_unit_test(a_counted_launch_is_taken_to_last_as_long_as_its_neighbours),
         cmocka_unit_test(a_patched_launch_at_a_step_in_the_work_stands_for_neither_side),
         cmocka_unit_test(among_jumps_patched_launches_give_a_mean_without_the_warm_up),

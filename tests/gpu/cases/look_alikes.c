@@ -30,6 +30,7 @@ void case_warmed_up(int repeats)
         ROOF_CHECK(cudaMemcpy(rounds, &now, sizeof now, cudaMemcpyHostToDevice));
         ROOF_CHECK(cudaLaunchKernel((const void *)count_up_by, GRID, BLOCK, arguments, 0, NULL));
         job.rounds += now;
+        sleep_for(0.004); /* Durations reach roof ten times a second. */
     }
     report_sum(&job, "warmed-up", 2 * repeats);
 }

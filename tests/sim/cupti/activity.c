@@ -29,6 +29,7 @@ static atomic_size_t lost;
 static unsigned drop_every;
 static size_t pool_left; /* records, once one that never completes has ended the pool's reuse */
 static bool pool_stuck;
+static _Thread_local uint32_t call_without_records;
 static size_t unread; /* buffers that the tool has, and flushes that are under way */
 
 static struct record *new_record(void)
@@ -56,7 +57,8 @@ static struct record *new_record(void)
 
 void *activity_submitted(const struct activity *activity)
 {
-    if (!request || !(activity->symbol ? kernel_kind != 0 : copies_enabled))
+    if (!request || !(activity->symbol ? kernel_kind != 0 : copies_enabled) ||
+        (call_without_records && activity->correlation == call_without_records))
         return NULL;
     bool pool_empty = pool_stuck && !pool_left;
     pool_left -= pool_stuck && pool_left;
@@ -156,6 +158,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
     MAY_FAIL();
+    if (kind == CUPTI_ACTIVITY_KIND_MEMCPY)
+        call_without_records = latest_correlation;
     return set_enabled(kind, false);
 }
 

@@ -18,8 +18,11 @@ static void deliver(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void
         only.callback(only.data, domain, id, data);
 }
 
+_Thread_local uint32_t latest_correlation;
+
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
+    latest_correlation = data->correlationId;
     deliver(CUPTI_CB_DOMAIN_DRIVER_API, id, data);
 }
 

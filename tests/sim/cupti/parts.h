@@ -12,6 +12,8 @@
 #pragma GCC visibility push(hidden)
 
 uint32_t cupti_version(void);
+/* Of the driver call that this thread is in, or was in last. */
+extern _Thread_local uint32_t latest_correlation;
 
 /* activity.c */
 void *activity_submitted(const struct activity *activity);
