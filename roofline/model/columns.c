@@ -65,6 +65,7 @@ const struct roof_column roof_columns[] = {
     {"run_kernel_ns", ROOF_COLUMN_WHOLE, AT(run_kernel_ns)},
     {"run_copy_ns", ROOF_COLUMN_WHOLE, AT(run_copy_ns)},
     {"run_counting_ns", ROOF_COLUMN_WHOLE, AT(run_counting_ns)},
+    {"footprint_bytes", ROOF_COLUMN_WHOLE, AT(footprint_bytes)},
 };
 const size_t roof_column_count = sizeof roof_columns / sizeof *roof_columns;
 

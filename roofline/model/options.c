@@ -19,6 +19,8 @@ const struct roof_option roof_option_table[] = {
      AT(output)},
     {"ROOF_MODE", "mode", 0, ROOF_OPTION_CHOICE, "auto|rotate|replay|every|time", "auto",
      "How launches are counted", AT(mode)},
+    {"ROOF_SOURCE", "source", 0, ROOF_OPTION_CHOICE, "auto|counters|software", "auto",
+     "What counts: hardware counters, code added to a copy of each kernel, or both", AT(source)},
     {"ROOF_REPLAY_BUDGET", "replay-budget", 0, ROOF_OPTION_NUMBER, "SECONDS", "3",
      "The most time that auto mode spends on replays", AT(replay_budget)},
     {"ROOF_COUNTING_BUDGET", "counting-budget", 0, ROOF_OPTION_NUMBER, "PERCENT", "5",
@@ -49,7 +51,7 @@ const struct roof_option roof_option_table[] = {
     {"ROOF_QUIET", "quiet", 'q', ROOF_OPTION_SWITCH, NULL, "0",
      "No progress and no summary; errors still show", AT(quiet)},
     {"ROOF_VERBOSE", "verbose", 0, ROOF_OPTION_SWITCH, NULL, "0",
-     "Log each counter pass and what it cost", AT(verbose)},
+     "Log each decision, with its reason and its cost", AT(verbose)},
 };
 const size_t roof_option_count = sizeof roof_option_table / sizeof *roof_option_table;
 

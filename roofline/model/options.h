@@ -16,10 +16,16 @@ enum roof_mode {
     ROOF_MODE_TIME,
 };
 
+enum roof_source {
+    ROOF_SOURCE_AUTO,
+    ROOF_SOURCE_COUNTERS,
+    ROOF_SOURCE_SOFTWARE,
+};
+
 /* Texts point into the environment or the table; one that is not set is NULL. */
 struct roof_options {
     const char *output;
-    int mode;
+    int mode, source;
     double replay_budget, counting_budget, delay, duration;
     const char *kernels, *exclude, *nvtx, *metrics;
     bool profiler_api, time_all, require_counters;

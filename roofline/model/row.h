@@ -9,6 +9,8 @@
 
 #define ROOF_SCHEMA 1
 #define ROOF_FLAG_GUESSED "guessed-roof"
+#define ROOF_FLAG_FOOTPRINT "footprint"
+#define ROOF_FLAG_TWIN_TIME "twin-time"
 
 /* Below this share of its roof a kernel is bound by neither memory nor arithmetic. */
 #define ROOF_LATENCY_PERCENT 30.0
@@ -37,6 +39,7 @@ struct roof_row {
     struct roof_ceilings peak;
     /* Of the whole run on this device, the same in each of its rows. */
     double run_wall_ns, run_kernel_ns, run_copy_ns, run_counting_ns;
+    double footprint_bytes;
 };
 
 static inline bool roof_known(double value)

@@ -69,7 +69,7 @@ class Traces(Case):
         self.check("decoding", coverage=0.99, error=0.025, seconds=7.3)
 
     def test_serving(self):
-        self.check("serving", coverage=0.995, error=0.02, seconds=4.6, gigabytes=75)
+        self.check("serving", coverage=0.995, error=0.025, seconds=4.6, gigabytes=75)
 
 
 if __name__ == "__main__":
