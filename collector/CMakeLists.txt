@@ -86,3 +86,5 @@ set_target_properties(roof_collector PROPERTIES
     OUTPUT_NAME roof
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
     LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/libroof.map")
+
+add_subdirectory(twins)

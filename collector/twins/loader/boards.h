@@ -1,0 +1,38 @@
+/*
+ * One context's boards, and the launches that use them. Twins share boards, so a board serves one
+ * stream at a time, whose order keeps the launches apart.
+ */
+#ifndef ROOF_TWINS_BOARDS_H
+#define ROOF_TWINS_BOARDS_H
+
+#include "collector/twins/counts.h"
+#include "collector/twins/loader/driver.h"
+
+struct board;
+
+/* The GPU's memory that boards_assign() may take for this, at most. */
+size_t boards_cost(CUcontext context, bool is_large);
+/*
+ * Picks a board for a twin, and counts the twin's own bytes against the context's limit. The
+ * context must be current. One thread at a time.
+ */
+struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct reason *why);
+void board_unassign(struct board *board, size_t bytes);
+void boards_forget_context(CUcontext context);
+
+CUdeviceptr board_address(const struct board *board);
+
+/* A launch, from before it is made until its counts are taken. */
+struct turn;
+
+/* Keeps the board for one launch, up to turn_end() or turn_cancel(). */
+struct turn *turn_begin(struct board *board, CUstream stream, const struct legend *legend,
+                        struct bytes arguments, struct reason *why);
+/* The last step before the launch. If it succeeds, the turn can't be cancelled. */
+bool turn_ready(struct turn *turn, struct reason *why);
+void turn_cancel(struct turn *turn);
+void turn_end(struct turn *turn);
+/* Frees the turn if it returns true. */
+bool turn_poll(struct turn *turn, struct twin_counts *counts);
+
+#endif

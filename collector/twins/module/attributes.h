@@ -1,0 +1,14 @@
+/* What a cubin says about its kernels, in its lists of attributes and its call graph. */
+#ifndef ROOF_TWINS_ATTRIBUTES_H
+#define ROOF_TWINS_ATTRIBUTES_H
+
+#include "collector/twins/module/module.h"
+#include "collector/twins/stubs/detours.h"
+
+/* Free the kernel's entrances whatever it returns. */
+bool attributes_read(const struct module *module, struct kernel *kernel, struct reason *why);
+
+/* Makes them true of the twin. Call after module_number(). */
+bool attributes_rewrite(struct module *module, const struct twin_code *twin, struct reason *why);
+
+#endif

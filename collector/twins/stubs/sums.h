@@ -1,0 +1,27 @@
+/*
+ * The stubs that count FLOPs. A warp keeps its sums in uniform registers, and adds them to the
+ * board when it exits. Where there are none to spare, each thread keeps its own.
+ */
+#ifndef ROOF_TWINS_SUMS_H
+#define ROOF_TWINS_SUMS_H
+
+#include "collector/twins/stubs/stubs.h"
+
+/* FLOPs for each thread whose guard holds, by guard and kind. */
+struct run {
+    uint32_t flops[PREDICATE_CODES][ROOF_WORK_KINDS];
+};
+
+/* Few enough that a warp's can't go from under 2^31 to 2^32 at once. */
+#define MOST_FLOPS_IN_RUN (1 << 25)
+
+void sums_start(struct stubs *stubs);
+void sums_add(struct stubs *stubs, const struct run *run);
+void sums_add_described(struct stubs *stubs, instruction word);
+
+/* Where all exits of a warp with uniform sums lead. It overwrites the kernel's registers. */
+void sums_finish(struct stubs *stubs);
+/* Takes the place of an exit. Returns whether threads can come out at its end. */
+bool sums_exit(struct stubs *stubs, instruction exit, size_t finish);
+
+#endif

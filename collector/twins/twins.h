@@ -1,0 +1,84 @@
+/*
+ * A kernel's twin is its own machine code with counting added, launched in its place. This is all
+ * that the collector needs of them; docs/twins.md says how they work.
+ *
+ * Call twin_driver_bind() first. Functions that take a twin need its context to be current, except
+ * for twin_cost() and twin_poll(). Each may be called from any thread, unless it says otherwise.
+ */
+#ifndef ROOF_TWINS_TWINS_H
+#define ROOF_TWINS_TWINS_H
+
+#include "collector/twins/counts.h"
+#include "collector/twins/loader/driver.h"
+
+/* For CUPTI's resource callbacks. They make no call to the driver, and skip the twins' modules. */
+void twins_remember(CUcontext context, uint32_t module_id, const void *cubin, size_t size);
+void twins_forget_module(CUcontext context, uint32_t module_id);
+/* Counts that have not been polled are lost. The twins must still be freed. */
+void twins_forget_context(CUcontext context);
+
+/*
+ * Put these around each call that may load a module and gives its handle or a function of it, on
+ * that thread. They tell apart kernels of one name, such as Triton's.
+ */
+void twins_expect_module(void);
+void twins_name_module(CUmodule module);
+/* Modules may have been loaded or unloaded unseen. Only those named from now on get twins. */
+void twins_note_gap(void);
+
+struct twin;
+
+struct twin_request {
+    CUcontext context;
+    CUfunction function; /* loaded, and not a CUkernel */
+    const char *symbol;
+    bool with_footprint; /* it counts the arithmetic too, and is slower */
+    unsigned habits;     /* for tests: see stubs/room.h */
+};
+
+/*
+ * Makes the machine code, or returns NULL. It takes up to tens of milliseconds, and neither waits
+ * for the GPU nor takes its memory. One thread at a time, to bound the host's memory.
+ */
+struct twin *twin_prepare(const struct twin_request *request, struct reason *why);
+
+struct twin_cost {
+    size_t device_bytes; /* that loading it would take now, with what it is the first to need */
+    size_t host_bytes;   /* that it holds from twin_prepare() on */
+    bool has_work;       /* if not, its FLOPs are 0 without a launch */
+    bool has_more_registers;
+};
+
+struct twin_cost twin_cost(const struct twin *twin);
+
+/*
+ * The driver may wait here until the context's running kernels have ended, and meanwhile hold up
+ * other threads' launches. So it is safe only when no kernel that is running or queued waits for
+ * work that is yet to be submitted. It is no part of a capture. One thread at a time.
+ */
+bool twin_load(struct twin *twin, struct reason *why);
+/* As for twin_load(). All its launches must have been polled to their end. */
+void twin_free(struct twin *twin);
+
+struct twin_launch {
+    CUstream stream; /* CU_STREAM_LEGACY or CU_STREAM_PER_THREAD for a default stream */
+    uint64_t blocks;
+    unsigned threads, shared_bytes;
+    bool is_cooperative;
+    struct bytes arguments; /* laid out as the kernel gets them */
+};
+
+struct turn;
+
+/*
+ * Gives the function to launch in the kernel's place, with all else unchanged. NULL means that this
+ * launch must be the kernel's own; a later one may still be the twin's. It does not wait.
+ */
+struct turn *twin_begin(struct twin *twin, const struct twin_launch *launch, CUfunction *instead,
+                        struct reason *why);
+/* After the launch, also a failed one, on the same thread. It queues one small kernel behind it. */
+void twin_end(struct turn *turn);
+/* After twin_end(). Returns true once, with the counts, and frees the turn. It calls no driver. */
+bool twin_poll(struct turn *turn, struct twin_counts *counts);
+
+#endif
