@@ -16,8 +16,14 @@ if(ROOF_CUPTI_LIBRARY)
     set_target_properties(refusing_cupti PROPERTIES BUILD_RPATH "$ORIGIN")
 endif()
 
+add_library(twins_check MODULE twins/callbacks.c twins/inject.c twins/notes.c)
+target_compile_definitions(twins_check PRIVATE ROOF_BUILT_WITH_CUPTI="${ROOF_CUPTI_LIBRARY}")
+target_include_directories(twins_check SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/collector/compat")
+target_link_libraries(twins_check PRIVATE roof_twins)
+target_link_options(twins_check PRIVATE LINKER:-z,nodelete)
+
 # They share the GPU's counters, so ctest runs one at a time.
-foreach(test counts known_work safety refusal ranges graphs processes torch gpt2 jax_cupy)
+foreach(test counts known_work safety refusal ranges graphs processes torch gpt2 jax_cupy twins)
     roof_script_test(test_gpu_${test})
     set_tests_properties(test_gpu_${test} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endforeach()
