@@ -97,7 +97,7 @@ static bool make_code(const struct twin_request *request, struct twin *twin, str
         return false;
     wanted.variables = (struct variables){find_variable, module};
     bool is_made = patch_kernel(&wanted, &twin->patch, why);
-    free((void *)wanted.cubin.data);
+    cubins_free_copy(wanted.cubin);
     twin->bytes = twin->patch.cubin.size + MODULE_OVERHEAD;
     return is_made && (cubins_reserve(twin->bytes) || REFUSE(why, AT_THE_LIMIT));
 }

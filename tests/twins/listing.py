@@ -1,23 +1,21 @@
 """Instructions as nvdisasm prints them, and what that text says they do."""
 
+import functools
 import os
 import re
 import subprocess
 import tempfile
 
 NVDISASM = os.environ.get("ROOF_NVDISASM", "")
-RELATIVE = ("BRA", "BSSY", "CALL", "WARPSYNC", "LEPC", "RET", "BRX", "BRXU")
 LOADS = ("LD", "LDG", "LDGSTS")
 STORES = ("ST", "STG")
 ATOMICS = ("RED", "REDG", "ATOM", "ATOMG")
 TILES = ("UTMALDG", "UTMASTG", "UTMAREDG")
 # Their first register is a source.
-WITHOUT_RESULT = {
-    *RELATIVE[:4],
-    *RELATIVE[5:],
-    *("EXIT", "BREAK", "NANOSLEEP", "BAR", "UCGABAR_ARV", "UCGABAR_WAIT", "WARPGROUPSET"),
-    *("USETSHMSZ", "UVIRTCOUNT", "PMTRIG"),
-}
+WITHOUT_RESULT = re.compile(
+    "BRA|BRXU?|BSSY|BSYNC|BREAK|CALL|RET|EXIT|YIELD|WARPSYNC|ENDCOLLECTIVE|NANOSLEEP|BAR|PMTRIG"
+    "|UCGABAR.*|WARPGROUPSET|USETSHMSZ|UVIRTCOUNT"
+)
 PLAIN_WORK = {
     **dict.fromkeys(("FADD", "FMUL"), ("fp32", 1)),
     **dict.fromkeys(("FFMA", "FADD2", "FMUL2"), ("fp32", 2)),
@@ -51,7 +49,7 @@ class Instruction:
     def find_results(self):
         """The leading operands that it writes."""
         operands = self.operands
-        if self.name in WITHOUT_RESULT or not operands or "[" in operands[0]:
+        if WITHOUT_RESULT.fullmatch(self.name) or not operands or "[" in operands[0]:
             return []
         if self.name in ("VOTE", "VOTEU"):
             return operands[:-1]
@@ -138,13 +136,17 @@ def disassemble(words, capability):
         command = [NVDISASM, "--binary", target, "--no-dataflow", raw.name]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
     texts = re.findall(r"/\*[0-9a-f]{4,}\*/\s+(.*?)\s*;", result.stdout)
-    assert len(texts) == len(words), f"nvdisasm: {result.stderr[:500]}"
+    assert len(texts) == len(words), f"{target}: {result.stderr[:500]}"
     return {
         word: Instruction(word, 16 * i, " ".join(text.split()))
         for i, (word, text) in enumerate(zip(words, texts))
     }
 
 
+@functools.lru_cache(maxsize=None)
+def usage():
+    return subprocess.run([NVDISASM, "--help"], capture_output=True, text=True, check=True).stdout
+
+
 def knows(capability):
-    usage = subprocess.run([NVDISASM, "--help"], capture_output=True, text=True, check=True).stdout
-    return f"'SM{capability}'" in usage
+    return f"'SM{capability}'" in usage()

@@ -1,5 +1,6 @@
 """Makes twins of kernels with twin-patch, and checks them."""
 
+import re
 import struct
 import subprocess
 import tempfile
@@ -70,6 +71,11 @@ def words_of(cubin, kernel):
     return [low | high << 64 for low, high in pairs]
 
 
+def check_code(twin, before, after):
+    starts = entrances(twin.original, twin.kernel)
+    Checker(before, after, twin.figures, starts, twin.kind == "footprint").check()
+
+
 def check_module(twin, before, after):
     """It has the one kernel, with the same sections, and attributes that are true of it."""
     kernel, cubin = twin.kernel, twin.cubin
@@ -107,6 +113,13 @@ def check_module(twin, before, after):
             assert old == new
 
 
+def verdicts(path, kind):
+    """For all of a cubin's kernels, without a check."""
+    command = [TOOL, path, kind, "0", "-"]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return Counter(re.sub(r"^\S+\t|(?<=\tmade) .*", "", line) for line in lines.splitlines())
+
+
 def check(twins):
     """They are of one architecture. Returns how often each reason, or "made", came up."""
     codes = [
@@ -131,8 +144,7 @@ def check(twins):
                     raise AssertionError(f"{place}: {instruction.text}: {line}") from error
         if twin.cubin:
             try:
-                starts = entrances(twin.original, twin.kernel)
-                Checker(before, after, twin.figures, starts, twin.kind == "footprint").check()
+                check_code(twin, before, after)
                 check_module(twin, before, after)
             except AssertionError as error:
                 raise AssertionError(f"{place}: {error}") from error

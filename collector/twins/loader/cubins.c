@@ -4,13 +4,14 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "collector/base/map.h"
 #include "collector/twins/loader/pack.h"
 
-/* One cubin at a time is unpacked beside what is kept, which makes 64 MB. */
+/* One cubin at a time is unpacked beside what is kept. That leaves 4 MB of 64 for all else. */
 #define LARGEST_CUBIN 24000000
-#define MOST_KEPT 40000000
+#define MOST_KEPT 36000000
 #define MOST_RESERVED (MOST_KEPT / 2)
 
 /* Modules with the same bytes share one. Once its bytes are dropped, its names still count. */
@@ -265,8 +266,10 @@ static bool copy_out(struct cubin *cubin, bool is_in_doubt, struct bytes *image,
         return REFUSE(why, "its code was not seen when it was loaded");
     if (!cubin->packed.size)
         return REFUSE(why, "its code was not kept, to save memory");
-    uint8_t *data = malloc(cubin->size);
-    if (!data)
+    /* From malloc, it would stay with the process, and change how the program's blocks are got. */
+    uint8_t *data = mmap(NULL, cubin->size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (data == MAP_FAILED)
         return REFUSE(why, NO_MEMORY);
     unpack(buffer_bytes(&cubin->packed), data);
     cubin->last_use = ++ticks;
@@ -291,6 +294,11 @@ bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint6
     *hash = cubin ? cubin->hash : 0;
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+void cubins_free_copy(struct bytes image)
+{
+    munmap((void *)image.data, image.size);
 }
 
 bool cubins_reserve(size_t bytes)

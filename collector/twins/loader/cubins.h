@@ -9,6 +9,7 @@
 #include "collector/code/elf.h"
 #include "collector/twins/loader/driver.h"
 
+/* twins.h says what these are for. */
 void cubins_remember(CUcontext context, uint32_t module_id, struct bytes image);
 void cubins_note_gap(void);
 void cubins_expect(void);
@@ -18,9 +19,10 @@ void cubins_name(CUmodule module);
 uint64_t cubins_forget_module(CUcontext context, uint32_t module_id);
 void cubins_forget_context(CUcontext context);
 
-/* Gives a copy, to be freed, and its hash. */
+/* Gives a copy, and its hash. */
 bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint64_t *hash,
                  struct reason *why);
+void cubins_free_copy(struct bytes image);
 
 /* For the twins' own use of the host's memory. */
 bool cubins_reserve(size_t bytes);

@@ -16,7 +16,6 @@ enum {
     UTMASTG = 0x1b5,
 
     HAS_64_BITS = 72,
-    HAS_UNIFORM = 91,
     FORM_UNIFORM_FOR_SHARED = 6,
 };
 

@@ -43,9 +43,10 @@ struct field {
 enum {
     INSTRUCTION_BYTES = 16,
     FORM_REGISTERS = 1,
-    RZ = 255, /* the register that reads as 0 */
-    PT = 7,   /* the predicate that always holds */
-    NOT = 8,  /* negates a predicate */
+    HAS_UNIFORM = 91, /* the bit that says that an operand is a uniform register */
+    RZ = 255,         /* the register that reads as 0 */
+    PT = 7,           /* the predicate that always holds */
+    NOT = 8,          /* negates a predicate */
     PREDICATE_CODES = 16,
     SCOREBOARDS = 6,
     ALL_SCOREBOARDS = (1 << SCOREBOARDS) - 1,

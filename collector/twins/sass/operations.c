@@ -6,6 +6,8 @@ enum {
     CALL_RELATIVE = 0x144,
     WARPSYNC = 0x148,
     EXIT = 0x14d,
+    BMOV_FROM_BARRIER = 0x155,
+    BMOV_TO_BARRIER = 0x156,
     LDCU = 0x1ac,
 
     FORM_CONSTANT_C = 3,
@@ -190,14 +192,14 @@ static const struct operation operations[] = {
     {0x15e, "WARPGROUPSET", 0, .since = HOPPER, .before = BLACKWELL},
 
     /* Textures have a second destination in the place of source C. */
-    {0x160, "TEX", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x161, "TEX", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x163, "TLD4", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x164, "TLD4", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x166, "TLD", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x167, "TLD", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x16c, "TXD", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
-    {0x16d, "TXD", R | WIDE | P | A | B | C, ACCESSES_UNSEEN},
+    {0x160, "TEX", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x161, "TEX", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x163, "TLD4", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x164, "TLD4", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x166, "TLD", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x167, "TLD", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x16c, "TXD", R | P | A | B | C, ACCESSES_UNSEEN},
+    {0x16d, "TXD", R | P | A | B | C, ACCESSES_UNSEEN},
 
     {0x17e, "LDG", R | WIDE | A | C, ACCESSES, .since = BLACKWELL},
     {0x17f, "STG", A | B | D, ACCESSES, .since = BLACKWELL},
@@ -220,8 +222,8 @@ static const struct operation operations[] = {
     {0x18f, "CCTL", 0},
     {0x190, "CCTLL", 0},
     {0x192, "MEMBAR", 0},
-    {0x197, "SULD", R | WIDE | P | A | C, ACCESSES_UNSEEN},
-    {0x198, "SULD", R | WIDE | P | A | C, ACCESSES_UNSEEN},
+    {0x197, "SULD", R | P | A | C, ACCESSES_UNSEEN},
+    {0x198, "SULD", R | P | A | C, ACCESSES_UNSEEN},
     {0x199, "SULD", R | SIZED | P | A | C, ACCESSES_UNSEEN},
     {0x19a, "SULD", R | SIZED | P | A | C, ACCESSES_UNSEEN},
     {0x19b, "SUST", A | B | C, ACCESSES_UNSEEN},
@@ -299,11 +301,14 @@ const struct operation *operation_of(const struct instruction_set *set, instruct
     const struct operation *usual = set->by_opcode[get(word, OPCODE)];
     switch (get(word, OPCODE)) {
     case CALL_RELATIVE:
-        return get(word, FORM) == FORM_REGISTERS ? &indirect_call : usual;
+        return get(word, FORM) == FORM_REGISTERS || has_bit(word, HAS_UNIFORM) ? &indirect_call
+                                                                               : usual;
     case WARPSYNC:
         return set->capability >= HOPPER && has_bit(word, 86) ? &collective : usual;
     case EXIT: /* with a modifier, it is part of a trap handler */
         return get(word, BITS(84, 3)) ? NULL : usual;
+    case BMOV_FROM_BARRIER: /* in its other forms, to another one */
+        return get(word, FORM) == FORM_REGISTERS ? usual : set->by_opcode[BMOV_TO_BARRIER];
     case LDCU: /* its other forms read global memory, or have two destinations */
         return get(word, FORM) == FORM_CONSTANT_C ? usual : NULL;
     default:

@@ -79,9 +79,6 @@ static struct work of_warp(instruction word)
                                     PRODUCT(16, 8, 16)};
     static const uint32_t qmma[] = {PRODUCT(16, 8, 16), PRODUCT(16, 8, 32), PRODUCT(16, 8, 64), 0};
 
-    /* A uniform predicate could turn it off. */
-    if (get(word, CONDITION))
-        return (struct work){0};
     switch (get(word, OPCODE)) {
     case HMMA_884: /* each quarter of the warp has a product of its own */
         return (struct work){ROOF_TENSOR_FP16, has_bit(word, 75) ? 0 : 4 * PRODUCT(8, 8, 4)};
