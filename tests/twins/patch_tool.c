@@ -100,7 +100,7 @@ int main(int argc, char **argv)
         errx(2, "usage: twin-patch CUBIN KIND HABITS FOLDER [SYMBOL...]");
     struct bytes cubin = fixture_read(argv[1]);
     struct patch_request request = {cubin, .with_footprint = strcmp(argv[2], "footprint") == 0,
-                                    .variables = {fixture_variable},
+                                    .variables = {.find = fixture_variable},
                                     .habits = (unsigned)strtoul(argv[3], NULL, 0)};
     struct elf elf;
     if (!elf_open(&elf, cubin.data, cubin.size))
