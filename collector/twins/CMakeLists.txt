@@ -12,12 +12,12 @@ add_library(roof_twins_code STATIC
     sass/assembler.c
     sass/operations.c
     sass/work.c
-    stubs/detours.c
     stubs/marks.c
     stubs/room.c
     stubs/stubs.c
     stubs/sums.c
     stubs/survey.c
+    stubs/weave.c
     tensor_map.c)
 target_link_libraries(roof_twins_code PUBLIC roof_model m)
 # A row of a table leaves out the columns that don't apply to it.

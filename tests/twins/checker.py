@@ -8,6 +8,7 @@ import random
 import re
 from collections import Counter
 
+from layout import Layout, is_copy, stays_in_place
 from listing import ATOMICS, LOADS, STORES, TILES
 from warp import LANES, MASK, Warp, as_float, following
 
@@ -30,8 +31,6 @@ ALWAYS_LATE = re.compile(
     r"(LD|ST|ATOM)[GSLC]?M?|REDG?|REDAS|STAS|LDGSTS|LDGMC|[LS][DT]TM|SHFL|MUFU|[FI]2[FI]|FRND|POPC|FLO"
     r"|BREV|S2R|MATCH|MOVM|TEX|TLD4?|TXD|SULD|SUST|DMMA|QSPC|B2R"
 )
-CONTROL = (1 << 128) - (1 << 105)
-REUSE = 15 << 122
 
 
 def mix(value):
@@ -86,6 +85,10 @@ def check_decoding(instruction, line):
         assert said["access"] == ",".join(map(str, expected))
 
 
+def is_square(instruction):
+    return instruction.name == "IMAD" and len(set(instruction.operands)) == 1
+
+
 class Checker:
     def __init__(self, original, twin, figures, entrances, with_footprint):
         """Both codes are lists of instructions. `figures` is what twin-patch printed."""
@@ -96,7 +99,7 @@ class Checker:
         self.flops = Counter()
         self.leaders = {offset // 16 for offset in entrances if offset}
         for i, instruction in enumerate(original):
-            if instruction.distance is not None:
+            if instruction.distance is not None and instruction.name != "BSSY":
                 self.leaders.add(i + 1 + instruction.distance // 16)
             if instruction.name in ENDS_BLOCK:
                 self.leaders.add(i + 1)
@@ -108,18 +111,12 @@ class Checker:
         self.counted = {int(number) for number in re.findall(r"DEPBAR.LE SB(\d)", text)}
         sources = (" ".join(each.operands[len(each.results) :]) for each in distinct)
         self.uses_stack = "CALL.ABS" in text or any(re.search(r"\bR1\b", each) for each in sources)
-        self.moved = {}  # where each line with a detour is now
-        self.stack_scoreboards = set()
-
-    def check_copy(self, before, after):
-        """Only a scoreboard is added, and a reuse flag lost."""
-        assert before.word & ~CONTROL == after.word & ~CONTROL
-        assert after.stall >= before.stall and before.wait_mask & ~after.wait_mask == 0
-        assert after.word >> 109 & 1 == before.word >> 109 & 1
-        assert after.word & REUSE in (0, before.word & REUSE)
-        for field in ("read_scoreboard", "write_scoreboard"):
-            old, new = getattr(before, field), getattr(after, field)
-            assert old == new or (old == 7 and new not in self.counted and after.stall != 1)
+        self.layout = Layout(original, twin, entrances)
+        # Only the stubs square a register in place, on the way to a sector's mark.
+        self.scratch = {each.operands[0] for each in set(twin) - distinct if is_square(each)}
+        self.scratch -= self.owned - {"R1"}
+        self.borrows = "R1" in self.scratch
+        self.stack_scoreboards, self.waits_for_stack = set(), []
 
     def check_late(self, instruction):
         """The stubs can wait for it if it uses a register that they overwrite."""
@@ -128,11 +125,11 @@ class Checker:
         numbers = {int(number) for number in re.findall(r"\bR(\d+)", instruction.text)}
         scoreboards = {instruction.read_scoreboard, instruction.write_scoreboard} - {7}
         # With a wrong source, an operation on registers alone only spoils a result that is dead.
-        if min(numbers, default=6) < 6 and self.figures["shares_sums"] and "[" in instruction.text:
+        if min(numbers, default=6) < 6 and self.layout.shares_sums and "[" in instruction.text:
             assert scoreboards
-        if min(instruction.written("R"), default=6) < 6 and self.figures["shares_sums"]:
+        if min(instruction.written("R"), default=6) < 6 and self.layout.shares_sums:
             assert instruction.write_scoreboard != 7
-        if 1 in numbers and self.figures["borrows"]:
+        if 1 in numbers and self.borrows:
             if 1 not in instruction.written("R"):
                 self.stack_scoreboards.add(instruction.read_scoreboard)
             elif not self.uses_stack:
@@ -162,7 +159,7 @@ class Checker:
             return set()
         if name in TILES and "GATHER4" not in instruction.modifiers:
             return self.expect_tile(instruction)
-        if name in TILES + NOT_FOLLOWED or not self.figures["has_scratch"]:
+        if name in TILES + NOT_FOLLOWED or not self.scratch:
             return {UNSEEN * COUNTER_BYTES}
         low, high, uniform, offset = instruction.address()
         condition = instruction.condition() if name in LOADS else "PT"
@@ -186,44 +183,36 @@ class Checker:
             self.flops[kind] += flops
 
     def run_stub(self, line):
-        """Follows the branch in the line's place, until all threads are back or have exited."""
+        """Until all threads are at the next line or have exited. Returns those that have."""
         warp, before = self.warp, self.original[line]
-        at, exited, has_run = line, set(), False
-        assert self.twin[line].wait_mask == before.wait_mask
-        assert line == 0 or not self.twin[line - 1].word & REUSE
-        while warp.active and at != line + 1:
+        at, end, exited = self.layout.starts[line], self.layout.starts[line + 1], set()
+        while warp.active and at != end:
             instruction = self.twin[at]
-            assert at == line or at >= len(self.original)
-            is_own = instruction.word & ~CONTROL == before.word & ~CONTROL
-            if instruction.name == "BRA":
+            if at == end - 1 and before.name != "EXIT":
+                assert is_copy(before, instruction) or stays_in_place(before)
+                warp.issue(instruction)
+                warp.settle(set(re.findall(r"\bU?[RP]\d+", before.text)) & warp.first_writes.keys())
+                warp.cycle += instruction.stall
+            elif instruction.name == "BRA":
                 lanes = warp.taken_by(instruction)
                 assert lanes in ((), warp.active), "the warp diverges"
                 at += instruction.distance // 16 if lanes else 0
             elif instruction.name == "EXIT":
                 exited.update(warp.taken_by(instruction))
                 warp.active = tuple(lane for lane in warp.active if lane not in exited)
-            elif is_own and self.twin[at + 1].distance == 16 * (line - at - 1):
-                self.check_copy(before, instruction)
-                assert not instruction.word & REUSE
-                warp.issue(instruction)
-                warp.settle(set(re.findall(r"\bU?[RP]\d+", before.text)) & warp.first_writes.keys())
-                warp.cycle += instruction.stall
-                self.moved[line], has_run = at, True
             else:
-                assert (
-                    not {instruction.read_scoreboard, instruction.write_scoreboard} & self.counted
-                )
+                scoreboards = {instruction.read_scoreboard, instruction.write_scoreboard}
+                assert not scoreboards & self.counted
                 warp.run(instruction)
             at += 1
-        assert has_run or before.name == "EXIT"
         return exited
 
-    def check_detour(self, line, marks):
+    def check_stub(self, line, marks):
         warp, before = self.warp, self.original[line]
         leaving = self.holding(before.guard, before.condition()) if before.name == "EXIT" else []
         saved = {register: dict(lanes) for register, lanes in warp.values.items()}
         staying = [lane for lane in warp.active if lane not in leaving]
-        warp.enter()
+        warp.enter(self.twin[self.layout.starts[line] - 1])
         warp.marks.clear()
         assert self.run_stub(line) == set(leaving)
 
@@ -233,7 +222,7 @@ class Checker:
         assert ran or staying
         for register, waited in warp.first_writes.items():
             assert not register.startswith("R") or int(register[1:]) < self.figures["registers"] - 2
-            if register == "R1" and self.figures["borrows"]:
+            if register == "R1" and self.borrows:
                 self.waits_for_stack.append(waited)
                 if not self.uses_stack:
                     continue
@@ -249,21 +238,22 @@ class Checker:
             warp.settle(warp.first_writes.keys() & self.owned)
 
     def step(self, line):
-        warp, before, after = self.warp, self.original[line], self.twin[line]
+        warp, before, layout = self.warp, self.original[line], self.layout
+        layout.check_line(line, self.counted)
         if line in self.leaders:
             warp.active = tuple(sorted(self.random.sample(LANES, self.random.randint(1, 4))))
             warp.values = {r: lanes for r, lanes in warp.values.items() if "P" not in r}
         self.expect_work(before)
         marks = self.expect_marks(before)
-        if before.word & ~CONTROL == after.word & ~CONTROL:
-            assert not marks and (before.name != "EXIT" or "!PT" in before.text)
-            self.check_copy(before, after)
+        if layout.starts[line + 1] - layout.starts[line] > 1 or before.name == "EXIT":
+            self.check_stub(line, marks)
         else:
-            self.check_detour(line, marks)
-        self.check_late(self.twin[self.moved.get(line, line)])
+            assert not marks
+            warp.cycle += before.stall
+        self.check_late(self.twin[layout.places[line]])
         for number in before.written("P"):
             warp.values.pop(f"P{number}", None)
-        if 1 in before.written("R") and self.figures["borrows"]:
+        if 1 in before.written("R") and self.borrows:
             frame = [int(each, 16) for each in before.operands if re.match("-?0x", each)]
             assert before.guard == "PT" and bool(frame) == (line > 0)
             warp.values["R1"] = dict.fromkeys(LANES, STACK + sum(frame) & MASK)
@@ -277,7 +267,7 @@ class Checker:
                 holds = int(not predicate.startswith("!"))
                 self.warp.values[predicate.lstrip("!")] = dict.fromkeys(LANES, holds)
             if "!PT" not in self.original[line].text:
-                self.check_detour(line, set())
+                self.check_stub(line, set())
         totals = Counter()
         for address, value in self.warp.sums.items():
             assert address % 8 == 0
@@ -287,12 +277,6 @@ class Checker:
         assert counted == dict(+self.flops) or not exits, (counted, self.flops)
 
     def check(self):
-        stubs = self.twin[len(self.original) :]
-        self.figures["shares_sums"] = any("SR_LTMASK" in each.text for each in stubs)
-        converted = {each.operands[0] for each in stubs if each.text.startswith("I2F.U32.RP")}
-        self.figures["has_scratch"] = bool(converted)
-        self.figures["borrows"] = "R1" in converted
-        self.waits_for_stack = []
         for line, instruction in enumerate(self.original):
             try:
                 self.step(line)

@@ -40,8 +40,8 @@ class Instruction:
         self.stall, self.wait_mask = word >> 105 & 15, word >> 116 & 63
         self.write_scoreboard, self.read_scoreboard = word >> 110 & 7, word >> 113 & 7
         self.distance = None
-        is_direct = self.name == "BRA" or "COLLECTIVE" in self.modifiers or "REL" in self.modifiers
-        if is_direct and self.name != "RET" and re.fullmatch(r"-?0x\w+", self.operands[-1]):
+        names_line = self.name in ("BRA", "BSSY") or "COLLECTIVE" in self.modifiers
+        if names_line or (mnemonic.startswith("CALL.REL") and "R" not in rest):
             self.distance = int(self.operands[-1], 16) - address - 16
         self.results = self.find_results()
         self.work = self.find_work()

@@ -23,7 +23,7 @@ static void print_operands(FILE *to, const struct operation *operation, instruct
     struct tile tile;
     if (operation->role == WORKS && work_of(word, &work) && work.flops)
         fprintf(to, " work=%s:%u", roof_work_names[work.kind], work.flops);
-    if (operation->role == BRANCHES)
+    if (operation->role == BRANCHES || operation->role == NAMES_MEETING_PLACE)
         fprintf(to, " distance=%lld", (long long)branch_distance(word, capability));
     if (operation->role == ACCESSES && access_of(word, capability, &access))
         fprintf(to, " access=%d,%d,%u,%u,%d,%d,%u", access.reads, access.writes, access.low,

@@ -7,14 +7,15 @@ import tempfile
 from collections import Counter, namedtuple
 from pathlib import Path
 
-from checker import CONTROL, Checker, check_decoding
+from checker import Checker, check_decoding
 from cubins import NO_BITS, Cubin
 from harness import BUILD
+from layout import is_copy
 from listing import disassemble
 
 TOOL = BUILD / "tests" / "twins" / "twin-patch"
 AS_ON_VOLTA, NO_BORROWING, FEW_UNIFORMS = 1, 2, 4
-EXIT_OFFSETS, REGISTER_COUNT, JUMP_TABLES = 0x1C, 0x2F, 0x34
+EXIT_OFFSETS, REGISTER_COUNT, JUMP_TABLES, ANNOTATIONS = 0x1C, 0x2F, 0x34, 0x55
 # The attributes that list instructions, with the words in each record.
 OFFSETS = {0x28: 1, 0x2E: 2, 0x31: 1, 0x39: 4, 0x44: 2, 0x46: 1}
 
@@ -97,7 +98,8 @@ def check_module(twin, before, after):
     assert bound(cubin, text.name)[1] == bound(twin.original, text.name)[1]
 
     lists = (each.attributes(f".nv.info.{kernel}") for each in (twin.original, cubin))
-    for (number, old), (same, new) in zip(*lists):
+    kept = ([each for each in attributes if each[0] != ANNOTATIONS] for attributes in lists)
+    for (number, old), (same, new) in zip(*kept):
         assert number == same
         if number == EXIT_OFFSETS:
             assert list(new) == [16 * i for i, each in enumerate(after) if each.name == "EXIT"]
@@ -106,7 +108,7 @@ def check_module(twin, before, after):
                 if i % OFFSETS[number] or was >= 16 * len(before):
                     assert was == now
                 else:
-                    assert (before[was // 16].word ^ after[now // 16].word) & ~CONTROL == 0
+                    assert is_copy(before[was // 16], after[now // 16])
         elif number in (0x0A, 0x0F):
             assert symbols[new[0]].name == twin.original.symbols[old[0]].name
         else:

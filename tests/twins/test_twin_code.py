@@ -69,16 +69,18 @@ class TwinCode(unittest.TestCase):
         before, after = (samples.words_of(each, "use_stack") for each in (cubin, twin.cubin))
         faults = {
             "a wait is lost": ("SHF", lambda word: word & ~(63 << 116)),
+            "a branch goes astray": ("BRA", lambda word: word ^ 4 << 16),
             "a stall is too short": ("UPOPC", lambda word: word & ~(14 << 105) | 1 << 105),
             "a weight is wrong": ("UIMAD", lambda word: word + (1 << 32)),
             "the stack is lost": ("IADD3", lambda word: word ^ 16 << 32),
             "a live register is taken": ("LOP3", lambda word: word ^ 2 << 16),
         }
         known = listing.disassemble(before + after, 90)
+        own = set(before)
         names = [known[word].name for word in after]
         codes = {
             fault: [
-                change(word) if i >= len(before) and names[i] == name else word
+                change(word) if word not in own and names[i] == name else word
                 for i, word in enumerate(after)
             ]
             for fault, (name, change) in faults.items()

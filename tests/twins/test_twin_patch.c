@@ -106,7 +106,7 @@ static void refuses_branches_that_it_cannot_follow(void **unused)
     set_instruction(".text.add", 1, 0x7352, 0); /* RPCMOV */
     set_instruction(".text.add", 2, 0x7221, 0); /* FADD */
     set_instruction(".text.add", 3, 0x7353, 0);
-    assert_verdict("add", false, "its FADD at 0x20 can't be moved");
+    assert_verdict("add", false, "nothing can go before its FADD at 0x20");
 }
 
 static void refuses_where_there_is_no_room(void **unused)

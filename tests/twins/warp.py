@@ -22,7 +22,9 @@ def latency(register, writer, reader):
         return 8 if reader in LATE else 6
     if writer in QUICK_UNIFORM:
         return 2
-    return 9 if reader in LATE else 6
+    if reader in LATE:
+        return 9
+    return 4 if reader.startswith("U") else 6
 
 
 def as_float(number):
@@ -49,11 +51,13 @@ class Warp:
         self.values = {}  # for each register, by lane, or under None for a uniform one
         self.active = LANES
         self.marks, self.sums = set(), {}
-        self.enter()
+        self.cycle, self.written, self.last_reads = 0, {}, {}
 
-    def enter(self):
-        """Starts a stub. All that the kernel's instruction needs is ready."""
-        self.cycle, self.written, self.pending, self.waited = 0, {}, [], 0
+    def enter(self, previous):
+        """Starts a stub. What the kernel's own instruction needs is ready, or being waited for."""
+        self.pending, self.waited = [], 0
+        self.just_taken = {previous.read_scoreboard, previous.write_scoreboard} - {7}
+        self.just_taken = self.just_taken if previous.stall < 2 else set()
         self.first_writes = {}  # the scoreboards that had been waited for
 
     def peek(self, register, lane):
@@ -145,7 +149,8 @@ class Warp:
 
     def issue(self, instruction):
         self.name, self.sources, self.results = instruction.name, set(), []
-        self.waited |= instruction.wait_mask
+        self.waited |= instruction.wait_mask & ~sum(1 << each for each in self.just_taken)
+        self.just_taken = set()
         for held in list(self.pending):
             if instruction.wait_mask >> held[0] & 1:
                 assert self.cycle - held[3] >= 2, "it waits for a scoreboard that isn't held yet"
@@ -163,7 +168,8 @@ class Warp:
         self.issue(instruction)
         is_uniform = instruction.name.startswith("U") or instruction.name in ("VOTEU", "LDCU")
         assert instruction.guard == "PT" or is_uniform == ("UP" in instruction.guard)
-        for lane in self.active[:1] if is_uniform else self.active:
+        lanes = () if instruction.name == "NOP" else self.active[: 1 if is_uniform else None]
+        for lane in lanes:
             if self.read(instruction.guard, lane):
                 self.compute(instruction, lane)
         for register, lane, value in self.results:
@@ -172,8 +178,14 @@ class Warp:
             if instruction.name in QUICK_UNIFORM and register in self.written:
                 cycle, writer = self.written[register]
                 assert writer in QUICK_UNIFORM or self.cycle - cycle >= 7, "writes may pass"
+            if instruction.name in QUICK_UNIFORM and register in self.last_reads:
+                assert self.cycle - self.last_reads[register] >= 3, (
+                    f"{register} is still being read"
+                )
             self.values.setdefault(register, {})[None if is_uniform else lane] = value
             self.first_writes.setdefault(register, self.waited)
+        if is_uniform and instruction.name not in QUICK_UNIFORM:
+            self.last_reads.update(dict.fromkeys(self.sources, self.cycle))
         results = {register for register, _, _ in self.results}
         if instruction.name in LATE:
             stores = instruction.name in ("STG", "RED", "REDG")

@@ -13,6 +13,7 @@ enum {
 enum content {
     UNKNOWN,
     UNCHANGED,
+    FOR_TOOLS,   /* it is left out */
     OF_FUNCTION, /* a function's symbol, then a value */
     OF_SECTION,  /* a section's symbol, then a value */
     SYMBOLS,
@@ -72,7 +73,7 @@ static const struct meaning {
     [0x52] = {UNCHANGED},   /* TCGEN05_2CTA_USED */
     [0x53] = {UNCHANGED},   /* GEN_ERRBAR_AT_EXIT */
     [0x54] = {UNCHANGED},   /* REG_RECONFIG */
-    [0x55] = {UNCHANGED},   /* ANNOTATIONS */
+    [0x55] = {FOR_TOOLS},   /* ANNOTATIONS */
     [0x59] = {OFFSETS, 1},  /* LOCAL_CTA_ASYNC_STORE_OFFSETS */
     [0x5a] = {UNCHANGED},   /* MERCURY_FINALIZER_OPTIONS */
     [0x5b] = {UNCHANGED},   /* BLOCKS_ARE_CLUSTERS */
@@ -152,7 +153,8 @@ static bool rewrite_attribute(struct module *module, struct attribute attribute,
 {
     struct meaning meaning = meanings[attribute.id];
     struct bytes payload = attribute.payload;
-    if (meaning.content == OF_FUNCTION && !module_symbol(module, bytes_word(payload, 0)))
+    if (meaning.content == FOR_TOOLS ||
+        (meaning.content == OF_FUNCTION && !module_symbol(module, bytes_word(payload, 0))))
         return true;
     if (attribute.id == EXIT_OFFSETS && payload.size) {
         payload = buffer_bytes(&twin->exits);

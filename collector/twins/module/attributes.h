@@ -3,7 +3,7 @@
 #define ROOF_TWINS_ATTRIBUTES_H
 
 #include "collector/twins/module/module.h"
-#include "collector/twins/stubs/detours.h"
+#include "collector/twins/stubs/weave.h"
 
 /* Free the kernel's entrances whatever it returns. */
 bool attributes_read(const struct module *module, struct kernel *kernel, struct reason *why);

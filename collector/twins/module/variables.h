@@ -3,7 +3,7 @@
 #define ROOF_TWINS_VARIABLES_H
 
 #include "collector/twins/module/module.h"
-#include "collector/twins/stubs/detours.h"
+#include "collector/twins/stubs/weave.h"
 
 /* Asks the loaded original. find() returns 0 if it has no variable of that name and size. */
 struct variables {

@@ -3,15 +3,16 @@
 
 #include "collector/twins/sass/operations.h"
 
-/* In cycles: the most that any reader needs on any architecture, and one more. */
+/* In cycles: no less than ptxas leaves on any architecture. */
 enum {
     ISSUE = 2, /* also the least between taking a scoreboard and waiting for it */
-    QUICK_UNIFORM = 3,
+    QUICK_UNIFORM = 2,
+    UNIFORM = 4, /* for more uniform arithmetic */
     BRANCH = 5,
     ARITHMETIC = 6,
-    UNIFORM = 8,
+    AFTER_UNIFORM = 7,
     FOR_LATE_READER = 10,
-    PREDICATE = 14,
+    PREDICATE = 13,
 };
 
 enum operands {
@@ -30,6 +31,7 @@ static const struct encoding {
     bool is_late;
 } encodings[] = {
     [NOTHING] = {0x7918, 0, 0, 0},
+    [PAUSE] = {0x7918, 0, 0, BRANCH},
     [STOP] = {0x794d, 0x03800000, 0, BRANCH},
     [MOVE] = {0x7802, 0x00000f00, HAS_D | HAS_N, ARITHMETIC},
     [MOVE_UNIFORM] = {0x7c02, 0x08000f00, HAS_D | HAS_B, ARITHMETIC},
@@ -71,32 +73,52 @@ static instruction encode(uint64_t low, uint64_t high, unsigned stall)
     return with(with(word, WRITE_SCOREBOARD, NO_SCOREBOARD), READ_SCOREBOARD, NO_SCOREBOARD);
 }
 
-static instruction last(const struct assembler *out)
+static instruction word_at(const struct assembler *out, size_t at)
 {
     instruction word;
-    bytes_read(buffer_bytes(&out->code), out->code.size - sizeof word, &word, sizeof word);
+    bytes_read(buffer_bytes(&out->code), at, &word, sizeof word);
     return word;
+}
+
+void change_field(struct assembler *out, size_t at, struct field field, unsigned value)
+{
+    instruction word = with(word_at(out, at), field, value);
+    buffer_write(&out->code, at, &word, sizeof word);
 }
 
 static void change_last(struct assembler *out, struct field field, unsigned value)
 {
-    instruction word = with(last(out), field, value);
-    buffer_write(&out->code, out->code.size - sizeof word, &word, sizeof word);
+    change_field(out, out->code.size - INSTRUCTION_BYTES, field, value);
+}
+
+static void stall_at_least(struct assembler *out, unsigned cycles)
+{
+    if (get(word_at(out, out->code.size - INSTRUCTION_BYTES), STALL) < cycles)
+        change_last(out, STALL, cycles);
 }
 
 void emit_copy(struct assembler *out, instruction word)
 {
     word = with(word, WAIT_MASK, get(word, WAIT_MASK) | out->wait_mask);
     out->wait_mask = 0;
+    out->is_after_uniform_arithmetic = false;
     buffer_add(&out->code, &word, sizeof word);
+}
+
+/* For an instruction that is no uniform arithmetic, but may share a register with the last. */
+static void emit_other(struct assembler *out, instruction word)
+{
+    if (out->is_after_uniform_arithmetic)
+        stall_at_least(out, AFTER_UNIFORM);
+    emit_copy(out, word);
 }
 
 /* Such an instruction needs its sources earlier than others do. */
 static void emit_late(struct assembler *out, instruction word, struct field scoreboard,
                       bool has_sources)
 {
-    if (has_sources && get(last(out), STALL) < FOR_LATE_READER)
-        change_last(out, STALL, FOR_LATE_READER);
+    if (has_sources)
+        stall_at_least(out, FOR_LATE_READER);
     emit_copy(out, with(word, scoreboard, out->scoreboard));
     catch_up(out);
 }
@@ -116,8 +138,11 @@ void emit(struct assembler *out, enum form form, unsigned d, unsigned a, uint32_
         word = with(word, SOURCE_C, c == ZERO ? zero : c);
     if (encoding->is_late)
         emit_late(out, word, WRITE_SCOREBOARD, encoding->operands & HAS_B);
+    else if (form <= U_MOVE)
+        emit_other(out, with(word, KEEP_WARP, form == STOP));
     else
-        emit_copy(out, with(word, KEEP_WARP, form == STOP));
+        emit_copy(out, word);
+    out->is_after_uniform_arithmetic = form > U_MOVE;
 }
 
 void only_if(struct assembler *out, unsigned guard)
@@ -146,7 +171,7 @@ void emit_constant(struct assembler *out, unsigned d, unsigned offset)
 {
     if (out->capability < BLACKWELL) {
         instruction word = encode(0x7ab9, 0x00000800, QUICK_UNIFORM);
-        emit_copy(out, with(with(word, DESTINATION, d), CONSTANT_OFFSET, offset));
+        emit_other(out, with(with(word, DESTINATION, d), CONSTANT_OFFSET, offset));
     } else {
         instruction word = encode(0xff0077ac, 0x08000800, ISSUE);
         emit_late(out, with(with(word, DESTINATION, d), BITS(37, 17), offset), WRITE_SCOREBOARD,
@@ -159,7 +184,7 @@ void emit_set_if_zero(struct assembler *out, unsigned predicate, unsigned unifor
     /* p = uniform == 0 || p, or for a negated one p = uniform != 0 && p. */
     instruction word = encode(0xff007c0c, predicate & NOT ? 0x08705270 : 0x08702670, PREDICATE);
     word = with(with(word, FIRST_RESULT, predicate), CONDITION, predicate & ~NOT);
-    emit_copy(out, with(word, SOURCE_B, uniform));
+    emit_other(out, with(word, SOURCE_B, uniform));
 }
 
 /* Ampere changed how a store says its scope. */
@@ -188,14 +213,16 @@ void emit_add_to_memory(struct assembler *out, unsigned pair, int32_t offset, un
     emit_store(out, 0x798e | (uint64_t)value << 32, 0x0010e500, 0x00114500, pair, offset);
 }
 
-instruction branch(int capability, size_t from, size_t to)
+void aim_branch(struct assembler *out, size_t branch, size_t to)
 {
-    instruction word = with(encode(0x7947, 0x03800000, BRANCH), KEEP_WARP, 1);
-    return with_branch_distance(word, (int64_t)to - (int64_t)from - INSTRUCTION_BYTES, capability);
+    int64_t distance = (int64_t)to - (int64_t)branch - INSTRUCTION_BYTES;
+    instruction word = with_branch_distance(word_at(out, branch), distance, out->capability);
+    buffer_write(&out->code, branch, &word, sizeof word);
 }
 
 void emit_branch(struct assembler *out, size_t to, unsigned guard, unsigned condition)
 {
-    instruction word = branch(out->capability, out->code.size, to);
+    instruction word = with(encode(0x7947, 0x03800000, BRANCH), KEEP_WARP, 1);
     emit_copy(out, with(with(word, GUARD, guard), CONDITION, condition));
+    aim_branch(out, out->code.size - INSTRUCTION_BYTES, to);
 }

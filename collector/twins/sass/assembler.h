@@ -1,5 +1,5 @@
 /*
- * Appends instructions to a kernel's code. Each stalls long enough for any other to use its result,
+ * Appends instructions to a kernel's code. Each stalls long enough for the next to use its result,
  * and the one after a load, store or conversion waits for it.
  */
 #ifndef ROOF_TWINS_ASSEMBLER_H
@@ -11,6 +11,7 @@
 /* In the comments, n is operand b as a number. From U_MOVE on, all registers are uniform. */
 enum form {
     NOTHING,
+    PAUSE,
     STOP,              /* the thread exits */
     MOVE,              /* d = n */
     MOVE_UNIFORM,      /* d = uniform b */
@@ -52,6 +53,7 @@ struct assembler {
     struct buffer code;
     unsigned scoreboard; /* the one for its own instructions */
     unsigned wait_mask;  /* of the next instruction */
+    bool is_after_uniform_arithmetic;
 };
 
 void emit(struct assembler *out, enum form form, unsigned d, unsigned a, uint32_t b, unsigned c);
@@ -77,8 +79,10 @@ void emit_mark_uniform(struct assembler *out, unsigned pair, unsigned index, int
 void emit_add_to_memory(struct assembler *out, unsigned pair, int32_t offset, unsigned value);
 
 /* Addresses are in bytes from the start of the code. */
-instruction branch(int capability, size_t from, size_t to);
 void emit_branch(struct assembler *out, size_t to, unsigned guard, unsigned condition);
+void aim_branch(struct assembler *out, size_t branch, size_t to);
+void change_field(struct assembler *out, size_t at, struct field field, unsigned value);
+
 /* Adds one of the kernel's own instructions. */
 void emit_copy(struct assembler *out, instruction word);
 

@@ -4,6 +4,7 @@
 
 enum {
     CALL_RELATIVE = 0x144,
+    BSSY = 0x145,
     WARPSYNC = 0x148,
     EXIT = 0x14d,
     BMOV_FROM_BARRIER = 0x155,
@@ -174,13 +175,13 @@ static const struct operation operations[] = {
     {0x142, "BREAK", 0},
     {0x143, "CALL", 0, CALLS_OUT},
     {0x144, "CALL", 0, BRANCHES},
-    {0x145, "BSSY", 0, KNOWS_ITS_PLACE},
+    {0x145, "BSSY", 0, NAMES_MEETING_PLACE},
     {0x146, "YIELD", 0},
     {0x147, "BRA", 0, BRANCHES},
     {0x148, "WARPSYNC", 0},
     {0x149, "BRX", 0, BRANCHES_BY_TABLE},
     {0x14d, "EXIT", 0, EXITS},
-    {0x14e, "LEPC", R | WIDE, KNOWS_ITS_PLACE},
+    {0x14e, "LEPC", R | WIDE, READS_ITS_ADDRESS},
     {0x150, "RET", 0, RETURNS},
     {0x152, "RPCMOV", OPENS},
     {0x153, "RPCMOV", R | CLOSES},
@@ -354,9 +355,12 @@ bool reads_bank(instruction word, unsigned bank)
 
 /* The distance is in words. From Hopper on, its low byte is in the place of the destination. */
 #define DISTANCE BITS(34, 48)
+#define SHORT_DISTANCE BITS(34, 30)
 
 int64_t branch_distance(instruction branch, int capability)
 {
+    if (get(branch, OPCODE) == BSSY)
+        return 4 * get_signed(branch, SHORT_DISTANCE);
     int64_t words = get_signed(branch, DISTANCE);
     return 4 * (capability < HOPPER ? words : words * 256 + get(branch, DESTINATION));
 }
@@ -364,6 +368,8 @@ int64_t branch_distance(instruction branch, int capability)
 instruction with_branch_distance(instruction branch, int64_t distance, int capability)
 {
     uint64_t words = (uint64_t)(distance / 4);
+    if (get(branch, OPCODE) == BSSY)
+        return with(branch, SHORT_DISTANCE, words);
     if (capability < HOPPER)
         return with(branch, DISTANCE, words);
     return with(with(branch, DESTINATION, words), DISTANCE, words >> 8);

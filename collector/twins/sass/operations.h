@@ -16,8 +16,9 @@ enum role {
     RETURNS,
     CALLS_OUT,
     EXITS,
-    KNOWS_ITS_PLACE, /* it goes on to the next instruction, but uses its own address */
-    COUNTS_PENDING,  /* it waits until a scoreboard's count has fallen to some number */
+    NAMES_MEETING_PLACE, /* of threads that will diverge, as a branch names its target */
+    READS_ITS_ADDRESS,
+    COUNTS_PENDING, /* it waits until a scoreboard's count has fallen to some number */
     SETS_REGISTER_COUNT,
 };
 
@@ -44,7 +45,7 @@ enum effect {
     TENSOR_UNIT = 1 << 14,
     UNITS = DOUBLE_UNIT | HALF_UNIT | TENSOR_UNIT,
 
-    /* No branch may come between such a pair. */
+    /* No stub may come between such a pair. */
     OPENS = 1 << 15,
     CLOSES = 1 << 16,
 
@@ -80,7 +81,7 @@ uint64_t uniforms_written(const struct operation *operation, instruction word);
 unsigned predicates_written(const struct operation *operation, instruction word);
 bool reads_bank(instruction word, unsigned bank);
 
-/* In bytes from the next instruction. */
+/* In bytes from the next instruction, for the roles BRANCHES and NAMES_MEETING_PLACE. */
 int64_t branch_distance(instruction branch, int capability);
 instruction with_branch_distance(instruction branch, int64_t distance, int capability);
 

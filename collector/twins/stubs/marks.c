@@ -85,6 +85,8 @@ static void restore_stack_pointer(struct stubs *stubs, size_t index)
     emit(&stubs->out, MOVE_UNIFORM, STACK_POINTER, 0, stubs->room.uniforms, 0);
     if (stack->frame && index > stack->last_writer)
         emit(&stubs->out, ADD, STACK_POINTER, STACK_POINTER, (uint32_t)stack->frame, ZERO);
+    /* A load from the stack needs it early. */
+    emit(&stubs->out, PAUSE, 0, 0, 0, 0);
 }
 
 static void mark_access(struct stubs *stubs, size_t index, const struct access *access)

@@ -168,7 +168,7 @@ static void hand_in_per_thread(struct stubs *stubs, unsigned guard)
  * A branch in the exit's place would split the warp, where the code that follows counts on its
  * being whole. So if any thread stays, the others exit at once, and it hands in the sums later.
  */
-static void exit_or_finish(struct stubs *stubs, instruction exit, size_t finish)
+static void exit_or_finish(struct stubs *stubs, instruction exit)
 {
     struct assembler *out = &stubs->out;
     unsigned guard = get(exit, GUARD), condition = get(exit, CONDITION);
@@ -182,19 +182,17 @@ static void exit_or_finish(struct stubs *stubs, instruction exit, size_t finish)
     emit_set_if_zero(out, first ^ NOT, staying);
     emit_copy(out, exit);
     emit_set_if_zero(out, first, staying);
-    emit_branch(out, finish, guard, condition);
+    emit_branch(out, 0, guard, condition);
 }
 
-bool sums_exit(struct stubs *stubs, instruction exit, size_t finish)
+void sums_exit(struct stubs *stubs, instruction exit)
 {
-    bool is_sure = get(exit, GUARD) == PT && get(exit, CONDITION) == PT;
     if (room_is_per_thread(&stubs->room)) {
         hand_in_per_thread(stubs, get(exit, GUARD));
         emit_copy(&stubs->out, exit);
-    } else if (is_sure) {
-        emit_branch(&stubs->out, finish, PT, PT);
+    } else if (get(exit, GUARD) == PT && get(exit, CONDITION) == PT) {
+        emit_branch(&stubs->out, 0, PT, PT);
     } else {
-        exit_or_finish(stubs, exit, finish);
+        exit_or_finish(stubs, exit);
     }
-    return !is_sure;
 }

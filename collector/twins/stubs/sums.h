@@ -21,7 +21,7 @@ void sums_add_described(struct stubs *stubs, instruction word);
 
 /* Where all exits of a warp with uniform sums lead. It overwrites the kernel's registers. */
 void sums_finish(struct stubs *stubs);
-/* Takes the place of an exit. Returns whether threads can come out at its end. */
-bool sums_exit(struct stubs *stubs, instruction exit, size_t finish);
+/* Takes the place of an exit. With uniform sums it ends with a branch, to be aimed at the above. */
+void sums_exit(struct stubs *stubs, instruction exit);
 
 #endif

@@ -17,22 +17,20 @@ static void note_work(struct survey *survey, struct work work)
     }
 }
 
-static bool note_entrance(struct survey *survey, int64_t offset, struct reason *why)
+static bool find_line(const struct survey *survey, int64_t offset, size_t *index,
+                      struct reason *why)
 {
-    if (offset < 0 || offset % INSTRUCTION_BYTES ||
-        (uint64_t)offset / INSTRUCTION_BYTES >= survey->count)
+    *index = (uint64_t)offset / INSTRUCTION_BYTES;
+    if (offset % INSTRUCTION_BYTES || *index >= survey->count)
         return REFUSE(why, "it branches out of its own code");
     /* The sums would start again. */
-    if (offset == 0)
-        return REFUSE(why, "it branches to its first instruction");
-    survey->lines[offset / INSTRUCTION_BYTES].is_target = true;
-    return true;
+    return *index || REFUSE(why, "it branches to its first instruction");
 }
 
 static bool note_role(const struct kernel *kernel, struct survey *survey, size_t index,
                       struct reason *why)
 {
-    const struct line *line = &survey->lines[index];
+    struct line *line = &survey->lines[index];
     struct work work;
     switch (line->operation->role) {
     case WORKS:
@@ -47,10 +45,15 @@ static bool note_role(const struct kernel *kernel, struct survey *survey, size_t
         return described.descriptor < uniform_zero(kernel->capability) || REFUSE(why, DAMAGED);
     }
     case BRANCHES:
-        return note_entrance(survey,
-                             (int64_t)(index + 1) * INSTRUCTION_BYTES +
-                                 branch_distance(line->word, kernel->capability),
-                             why);
+    case NAMES_MEETING_PLACE: {
+        int64_t next = (int64_t)(index + 1) * INSTRUCTION_BYTES;
+        if (!find_line(survey, next + branch_distance(line->word, kernel->capability),
+                       &line->target, why))
+            return false;
+        /* Threads get to a meeting place by themselves. */
+        survey->lines[line->target].is_target |= line->operation->role == BRANCHES;
+        return true;
+    }
     case BRANCHES_BY_TABLE:
         return kernel->has_jump_tables || REFUSE(why, "it branches to places that are not listed");
     case CALLS_OUT:
@@ -117,8 +120,10 @@ bool survey_kernel(const struct kernel *kernel, struct survey *survey, struct re
     }
     struct bytes entrances = buffer_bytes(&kernel->entrances);
     for (size_t at = 0; at < entrances.size; at += sizeof(uint32_t)) {
-        if (!note_entrance(survey, bytes_word(entrances, at), why))
+        size_t index;
+        if (!find_line(survey, bytes_word(entrances, at), &index, why))
             return false;
+        survey->has_entrances = survey->lines[index].is_target = true;
     }
     return choose_scoreboard(survey, why);
 }

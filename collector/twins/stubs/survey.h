@@ -21,13 +21,15 @@ struct kernel {
 struct line {
     instruction word;
     const struct operation *operation;
+    size_t target;    /* the line that it names, if any */
     bool is_target;   /* of a branch */
-    bool is_enclosed; /* no branch may come before it */
+    bool is_enclosed; /* no stub may come before it */
 };
 
 struct survey {
     struct line *lines;
     size_t count;
+    bool has_entrances;
     unsigned roles;      /* a bit for each that occurs */
     unsigned late_units; /* those of the effects UNITS that are late on this chip */
     uint64_t uniforms_written;

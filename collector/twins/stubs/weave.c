@@ -1,4 +1,4 @@
-#include "collector/twins/stubs/detours.h"
+#include "collector/twins/stubs/weave.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ struct builder {
     struct stubs stubs;
     struct twin_code *twin;
     bool for_footprint;
-    size_t finish; /* the offset of the stub that hands in a warp's sums */
+    struct buffer starts; /* for each line, the 32-bit offset of its stub, or else of its copy */
 };
 
 static bool ends_block(enum role role)
@@ -65,79 +65,75 @@ static size_t find_run(const struct survey *survey, size_t first, struct run *ru
     return last;
 }
 
+static bool stays_in_place(enum role role)
+{
+    return role == BRANCHES_BY_TABLE || role == RETURNS || role == READS_ITS_ADDRESS;
+}
+
+static bool needs_table(const struct survey *survey)
+{
+    return survey_has(survey, BRANCHES_BY_TABLE) || survey_has(survey, RETURNS) ||
+           survey_has(survey, READS_ITS_ADDRESS) || survey_has(survey, CALLS_OUT) ||
+           survey->has_entrances;
+}
+
 static void add_for_role(struct builder *builder, size_t index)
 {
     struct stubs *stubs = &builder->stubs;
     const struct line *line = &stubs->survey->lines[index];
     enum role role = line->operation->role;
-    if (role == WORKS_AS_DESCRIBED)
-        sums_add_described(stubs, line->word);
+    bool marks = builder->for_footprint &&
+                 (role == ACCESSES || role == MOVES_TILE || role == ACCESSES_UNSEEN);
+    if (!marks && role != WORKS_AS_DESCRIBED && role != CALLS_OUT)
+        return;
+    /* A stub may need a source a little earlier than the instruction does, or wait for more. */
+    emit(&stubs->out, PAUSE, 0, 0, 0, 0);
+    if (marks)
+        marks_add(stubs, index);
     else if (role == CALLS_OUT)
         stubs_raise(stubs, COUNTER_CALLED_OUT, get(line->word, GUARD));
-    else if (builder->for_footprint &&
-             (role == ACCESSES || role == MOVES_TILE || role == ACCESSES_UNSEEN))
-        marks_add(stubs, index);
-}
-
-static void replace(struct assembler *out, size_t index, instruction word)
-{
-    buffer_write(&out->code, index * sizeof word, &word, sizeof word);
-}
-
-/* The registers that an instruction keeps at hand are meant for the one that follows it. */
-static void forget_reuse(struct assembler *out, size_t index)
-{
-    instruction word;
-    bytes_read(buffer_bytes(&out->code), index * sizeof word, &word, sizeof word);
-    replace(out, index, with(word, REUSE, 0));
+    else
+        sums_add_described(stubs, line->word);
 }
 
 /* `run` is the work to count before this line, or NULL. */
-static bool add_detour(struct builder *builder, size_t index, const struct run *run,
-                       struct reason *why)
+static bool add_line(struct builder *builder, size_t index, const struct run *run,
+                     struct reason *why)
 {
     struct stubs *stubs = &builder->stubs;
     struct assembler *out = &stubs->out;
     const struct line *line = &stubs->survey->lines[index];
     enum role role = line->operation->role;
     size_t here = index * INSTRUCTION_BYTES, start = out->code.size;
+    buffer_add_word(&builder->starts, (uint32_t)start);
+    /* The stub reads the instruction's sources, so it must wait for them too. */
+    out->wait_mask = get(line->word, WAIT_MASK);
     if (index == 0)
         sums_start(stubs);
     if (run)
         sums_add(stubs, run);
     if (!never_runs(line))
         add_for_role(builder, index);
-    bool exits = role == EXITS && !never_runs(line);
-    if (!exits && out->code.size == start)
-        return true;
-    if (line->is_enclosed || role == KNOWS_ITS_PLACE ||
-        (ends_block(role) && role != EXITS && role != CALLS_OUT))
-        return REFUSE(why, "its %s at %#zx can't be moved", line->operation->name, here);
 
-    instruction moved = with(line->word, REUSE, 0);
-    bool goes_on = true;
-    if (exits) {
-        goes_on = sums_exit(stubs, moved, builder->finish);
-    } else {
-        uint32_t place = (uint32_t)out->code.size;
-        buffer_write(&builder->twin->places, index * sizeof place, &place, sizeof place);
-        emit_copy(out, moved);
-    }
-    if (goes_on)
-        emit_branch(out, here + INSTRUCTION_BYTES, PT, PT);
-    else if (out->code.size == start + INSTRUCTION_BYTES) { /* a branch to a branch */
-        out->code.size = start;
-        start = builder->finish;
-    }
-    /* The stub reads the instruction's sources, so it must wait for them too. */
-    replace(out, index,
-            with(branch(out->capability, here, start), WAIT_MASK, get(line->word, WAIT_MASK)));
+    size_t place = stays_in_place(role) ? here : out->code.size;
+    buffer_add_word(&builder->twin->places, (uint32_t)place);
+    if (stays_in_place(role))
+        emit_branch(out, here, PT, PT);
+    else if (role == EXITS && !never_runs(line))
+        sums_exit(stubs, line->word);
+    else
+        emit_copy(out, line->word);
+
+    if (place == start && role != EXITS)
+        return true;
+    /* The registers that an instruction keeps at hand are meant for the one that follows it. */
     if (index > 0)
-        forget_reuse(out, index - 1);
-    return true;
+        change_field(out, start - INSTRUCTION_BYTES, REUSE, 0);
+    return !(line->is_enclosed || (index == 0 && stays_in_place(role))) ||
+           REFUSE(why, "nothing can go before its %s at %#zx", line->operation->name, here);
 }
 
-static bool add_detours(struct builder *builder, struct reason *why)
+static bool add_lines(struct builder *builder, struct reason *why)
 {
     const struct survey *survey = builder->stubs.survey;
     struct run run;
@@ -147,12 +143,36 @@ static bool add_detours(struct builder *builder, struct reason *why)
             memset(&run, 0, sizeof run);
             run_end = find_run(survey, i, &run);
         }
-        if (!add_detour(builder, i, i == run_end ? &run : NULL, why))
+        if (!add_line(builder, i, i == run_end ? &run : NULL, why))
             return false;
         if (i == run_end)
             run_end = SIZE_MAX;
     }
+    buffer_add_word(&builder->starts, (uint32_t)builder->stubs.out.code.size);
     return true;
+}
+
+static size_t start_of(const struct builder *builder, size_t index)
+{
+    return bytes_word(buffer_bytes(&builder->starts), index * sizeof(uint32_t));
+}
+
+/* What hands in a warp's sums is to follow the last line. */
+static void aim_branches(struct builder *builder)
+{
+    struct assembler *out = &builder->stubs.out;
+    const struct survey *survey = builder->stubs.survey;
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct line *line = &survey->lines[i];
+        enum role role = line->operation->role;
+        size_t last = start_of(builder, i + 1) - INSTRUCTION_BYTES;
+        if (role == BRANCHES || role == NAMES_MEETING_PLACE)
+            aim_branch(out, last, start_of(builder, line->target));
+        if (role == EXITS && !never_runs(line) && !room_is_per_thread(&builder->stubs.room))
+            aim_branch(out, last, start_of(builder, survey->count));
+        if (needs_table(survey) && !stays_in_place(role))
+            aim_branch(out, i * INSTRUCTION_BYTES, start_of(builder, i));
+    }
 }
 
 static void end_code(struct assembler *out, struct buffer *exits)
@@ -191,28 +211,32 @@ static bool build(const struct kernel *kernel, struct builder *builder, struct r
     struct twin_code *twin = builder->twin;
     const struct survey *survey = stubs->survey;
     stubs->out = (struct assembler){kernel->capability, .scoreboard = survey->scoreboard};
-    for (size_t i = 0; i < survey->count; i++) {
-        emit_copy(&stubs->out, survey->lines[i].word);
-        buffer_add_word(&twin->places, (uint32_t)(i * INSTRUCTION_BYTES));
-        twin->reads_addresses |= reads_bank(survey->lines[i].word, ADDRESS_BANK);
+    for (const struct line *line = survey->lines; line < survey->lines + survey->count; line++) {
+        twin->reads_addresses |= reads_bank(line->word, ADDRESS_BANK);
+        if (stays_in_place(line->operation->role))
+            emit_copy(&stubs->out, line->word);
+        else if (needs_table(survey))
+            emit_branch(&stubs->out, 0, PT, PT);
     }
-    builder->finish = stubs->out.code.size;
+    bool built = add_lines(builder, why);
+    if (built)
+        aim_branches(builder);
     if (!room_is_per_thread(&stubs->room))
         sums_finish(stubs);
-    bool built = add_detours(builder, why);
     end_code(&stubs->out, &twin->exits);
 
     twin->code = stubs->out.code;
     twin->blanks = stubs->blanks;
     twin->registers = stubs->room.registers;
     twin->legend = legend_of(kernel, survey, builder->for_footprint);
-    if (twin->code.failed || twin->blanks.failed || twin->places.failed || twin->exits.failed)
+    if (twin->code.failed || twin->blanks.failed || twin->places.failed || twin->exits.failed ||
+        builder->starts.failed)
         return REFUSE(why, NO_MEMORY);
     return built;
 }
 
-bool detours_add(const struct kernel *kernel, bool for_footprint, unsigned habits,
-                 struct twin_code *twin, struct reason *why)
+bool weave(const struct kernel *kernel, bool for_footprint, unsigned habits, struct twin_code *twin,
+           struct reason *why)
 {
     *twin = (struct twin_code){0};
     struct survey survey;
@@ -221,6 +245,7 @@ bool detours_add(const struct kernel *kernel, bool for_footprint, unsigned habit
                  room_find(kernel, &survey, for_footprint, habits, &builder.stubs.room, why) &&
                  build(kernel, &builder, why);
     survey_free(&survey);
+    buffer_free(&builder.starts);
     return added;
 }
 

@@ -1,10 +1,13 @@
 /*
- * Adds the stubs to a kernel's code. No other instruction moves, so all addresses stay valid: an
- * instruction that needs a stub becomes a branch to the end, where the stub, the instruction itself
- * and a branch back follow.
+ * Copies a kernel's code with a stub before each instruction that needs one, and mends its
+ * branches.
+ *
+ * Addresses that the kernel computes, such as those of returns, can't be mended. If it has any, the
+ * copy comes after a jump table that has the size of the original: each instruction there is a
+ * branch to its own copy, or stays in place if it depends on its address.
  */
-#ifndef ROOF_TWINS_DETOURS_H
-#define ROOF_TWINS_DETOURS_H
+#ifndef ROOF_TWINS_WEAVE_H
+#define ROOF_TWINS_WEAVE_H
 
 #include "collector/twins/stubs/stubs.h"
 
@@ -19,8 +22,8 @@ struct twin_code {
 };
 
 /* Call twin_code_free() whatever it returns. */
-bool detours_add(const struct kernel *kernel, bool for_footprint, unsigned habits,
-                 struct twin_code *twin, struct reason *why);
+bool weave(const struct kernel *kernel, bool for_footprint, unsigned habits, struct twin_code *twin,
+           struct reason *why);
 void twin_code_free(struct twin_code *twin);
 
 /* Where what was at this offset of the kernel's code is now. */
