@@ -64,6 +64,11 @@ void twins_expect_module(void)
     cubins_expect();
 }
 
+bool twins_module_was_loaded(void)
+{
+    return cubins_await_name();
+}
+
 void twins_name_module(CUmodule module)
 {
     cubins_name(module);

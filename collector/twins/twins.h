@@ -18,10 +18,12 @@ void twins_forget_module(CUcontext context, uint32_t module_id);
 void twins_forget_context(CUcontext context);
 
 /*
- * Put these around each call that may load a module and gives its handle or a function of it, on
- * that thread. They tell apart kernels of one name, such as Triton's.
+ * These tell apart kernels of one name, such as Triton's and cuDNN's. Before a call that may load a
+ * module, expect one. If one was loaded by its end, name it on that thread. With lazy loading, that
+ * includes calls that get or set a kernel's attributes.
  */
 void twins_expect_module(void);
+bool twins_module_was_loaded(void);
 void twins_name_module(CUmodule module);
 /* Modules may have been loaded or unloaded unseen. Only those named from now on get twins. */
 void twins_note_gap(void);

@@ -67,7 +67,7 @@ class Twins(GpuTest):
         told, taken = (sum(vars(t)[key] for t in twins) for key in ("device_told", "device_taken"))
         self.assertLess(taken, told + (4 << 20))
 
-    @needs("torch")
+    @needs("torch", "torchvision", "triton")
     def test_models_and_libraries(self):
         processes = self.processes("models")
         self.assertLessEqual({"gpt2", "resnet", "fft-4096", "gemm-fp32"}, self.unchanged(processes))

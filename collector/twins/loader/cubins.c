@@ -41,8 +41,8 @@ static uint64_t ticks;
 static atomic_bool has_lost_track;
 
 static _Thread_local struct {
-    unsigned count;
-    uint64_t number;
+    unsigned count; /* of different cubins */
+    uint64_t hash, number;
 } announced;
 
 static uint64_t hash_bytes(struct bytes image)
@@ -127,7 +127,8 @@ void cubins_remember(CUcontext context, uint32_t module_id, struct bytes image)
     uint64_t hash = hash_bytes(image);
     struct loaded *module = malloc(sizeof *module);
     pthread_mutex_lock(&lock);
-    announced.count++;
+    announced.count += !announced.count || announced.hash != hash;
+    announced.hash = hash;
     announced.number = ++ticks;
     struct cubin *cubin = cubin_with(hash);
     if (module && !cubin)
@@ -154,9 +155,14 @@ void cubins_expect(void)
     announced.count = 0;
 }
 
+bool cubins_await_name(void)
+{
+    return announced.count == 1;
+}
+
 void cubins_name(CUmodule handle)
 {
-    if (announced.count == 1) {
+    if (cubins_await_name()) {
         pthread_mutex_lock(&lock);
         for (struct loaded *module = modules; module; module = module->next) {
             if (module->number == announced.number)

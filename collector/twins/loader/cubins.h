@@ -13,6 +13,7 @@
 void cubins_remember(CUcontext context, uint32_t module_id, struct bytes image);
 void cubins_note_gap(void);
 void cubins_expect(void);
+bool cubins_await_name(void);
 void cubins_name(CUmodule handle);
 
 /* Returns the hash of that module's cubin, or 0. */

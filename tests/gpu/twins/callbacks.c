@@ -30,15 +30,39 @@ static const CUpti_CallbackId launches[] = {
     ID(cuLaunchKernel),        ID(cuLaunchKernel_ptsz),       ID(cuLaunchKernelEx),
     ID(cuLaunchKernelEx_ptsz), ID(cuLaunchCooperativeKernel), ID(cuLaunchCooperativeKernel_ptsz),
 };
-/* Their first parameter gets the module, or for the last two a function. */
-static const CUpti_CallbackId loads[] = {
-    ID(cuModuleLoad),          ID(cuModuleLoadData),   ID(cuModuleLoadDataEx),
-    ID(cuModuleLoadFatBinary), ID(cuLibraryGetModule), ID(cuModuleGetFunction),
-    ID(cuKernelGetFunction),
+/* Where their parameters have a module, or a function or kernel of it. */
+#define GETS(name, field, is_module)                                                               \
+    {                                                                                              \
+        ID(name), offsetof(name##_params, field), true, is_module                                  \
+    }
+#define TAKES(name, field)                                                                         \
+    {                                                                                              \
+        ID(name), offsetof(name##_params, field), false, false                                     \
+    }
+static const struct load {
+    CUpti_CallbackId id;
+    size_t offset;
+    bool is_result, is_module;
+} loads[] = {
+    GETS(cuModuleLoad, module, true),
+    GETS(cuModuleLoadData, module, true),
+    GETS(cuModuleLoadDataEx, module, true),
+    GETS(cuModuleLoadFatBinary, module, true),
+    GETS(cuLibraryGetModule, pMod, true),
+    GETS(cuModuleGetFunction, hfunc, false),
+    GETS(cuKernelGetFunction, pFunc, false),
+    GETS(cuLibraryGetKernel, pKernel, false),
+    TAKES(cuKernelGetAttribute, kernel),
+    TAKES(cuKernelSetAttribute, kernel),
+    TAKES(cuFuncGetAttribute, hfunc),
+    TAKES(cuFuncSetAttribute, hfunc),
+    TAKES(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, func),
+    TAKES(cuOccupancyMaxActiveClusters, func),
 };
 
 static _Thread_local bool is_inside;
 static _Thread_local unsigned depth;
+static _Thread_local const char *outermost = "";
 static _Thread_local struct call call;
 static _Thread_local struct turn *turn;
 
@@ -92,15 +116,33 @@ static void on_launch(size_t index, const CUpti_CallbackData *data)
 
 static void on_load(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
+    const struct load *load = loads;
+    while (load->id != id)
+        load++;
     if (data->callbackSite == CUPTI_API_ENTER) {
         twins_expect_module();
-    } else if (*(const CUresult *)data->functionReturnValue == CUDA_SUCCESS) {
-        void *handle = **(void **const *)data->functionParams;
-        CUmodule module = handle;
-        if ((id != ID(cuModuleGetFunction) && id != ID(cuKernelGetFunction)) ||
-            twin_driver.cuFuncGetModule(&module, handle) == CUDA_SUCCESS)
-            twins_name_module(module);
+    } else if (twins_module_was_loaded() &&
+               *(CUresult *)data->functionReturnValue == CUDA_SUCCESS) {
+        void *handle = *(void *const *)((const char *)data->functionParams + load->offset);
+        handle = load->is_result ? *(void **)handle : handle;
+        if (load->is_module)
+            twins_name_module(handle);
+        else
+            name_module_of(handle);
     }
+}
+
+CUfunction name_module_of(CUfunction handle)
+{
+    CUfunction function = handle;
+    CUmodule module;
+    int registers;
+    if (twin_driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, handle) &&
+        !calls.cuKernelGetFunction(&function, (CUkernel)handle))
+        twin_driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
+    if (!twin_driver.cuFuncGetModule(&module, function))
+        twins_name_module(module);
+    return function;
 }
 
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
@@ -109,6 +151,7 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
     size_t index = 0;
     while (index < COUNT(launches) && launches[index] != id)
         index++;
+    outermost = is_outermost && data->functionName ? data->functionName : outermost;
     is_inside = true;
     if (is_outermost && index < COUNT(launches))
         on_launch(index, data);
@@ -124,7 +167,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
         double start = now_ms();
         twins_remember(data->context, module->moduleId, module->pCubin, module->cubinSize);
         note_module((struct bytes){(const uint8_t *)module->pCubin, module->cubinSize},
-                    now_ms() - start);
+                    now_ms() - start, depth ? outermost : "");
     } else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
         twins_forget_module(data->context, module->moduleId);
         if (!is_inside)
@@ -207,7 +250,7 @@ void callbacks_subscribe(void)
     for (size_t i = 0; i < COUNT(launches); i++)
         tool.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, launches[i]);
     for (size_t i = 0; i < COUNT(loads); i++)
-        tool.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, loads[i]);
+        tool.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, loads[i].id);
     if (!getenv("TWINS_NO_RECORDS")) {
         tool.cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
         tool.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);

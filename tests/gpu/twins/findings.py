@@ -107,12 +107,14 @@ def summary(session):
             f"twin_load in ms: {spread(twin.load_ms for twin in made)}",
             f"tally in us: {spread(each.ns / 1000 for each in events(processes, 'tally'))}",
             f"{len(modules)} cubins in MB: {spread(each.bytes / 1e6 for each in modules)}",
+            f"cubins came in {dict(Counter(each.call for each in modules if each.ms > 0.01))}",
             f"twins_remember in ms: {spread(each.ms for each in modules)}",
             *(
                 f"{len(gauged)} twins' {key} in kB: {spread(vars(t)[key] / 1000 for t in gauged)}"
                 for key in ("host_told", "host_taken", "device_told", "device_taken")
             ),
         ],
+        "Operators": [str(len(events([p for p in processes if p.group == "operators"], "case")))],
         "Ends in s": [" ".join(f"{name}={end:.0f}" for name, end in session.stages.items())],
     }
     return "\n".join(f"== {title}\n" + "\n".join(lines) for title, lines in sections.items())
@@ -136,6 +138,7 @@ def wanted_files(session):
     originals = [each[0] for each in refused.values()] + unseen[0] + unseen[1] + at_fault[:20]
     yield from (cubins / f"{kernel.cubin}.cubin" for kernel in originals)
     yield from (each.notes.path for each in processes if each.problems)
+    yield from (each.notes.path for each in processes)
     for kernel in sum(unseen, []):
         yield from cubins.glob(f"twin-{kernel.pid}-{kernel.kernel}-f0*")
 

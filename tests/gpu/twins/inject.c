@@ -17,6 +17,8 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define MOST_PENDING 256
+/* The collector too frees twins that it has done with, which leaves room for cubins. */
+#define MOST_TWINS 160
 
 struct kernel {
     struct kernel *next;
@@ -31,7 +33,8 @@ struct kernel {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char plan[16] = "f";
-static unsigned habits, only, kernel_count;
+static unsigned habits, only, kernel_count, twin_count;
+static bool is_new; /* the twin that is being launched */
 static bool waits = true;
 static atomic_uint unloads;
 static struct map by_handle;
@@ -61,6 +64,7 @@ static void free_twins(void)
     if (calls.cuCtxSynchronize() != CUDA_SUCCESS)
         return;
     poll_all();
+    twin_count = 0;
     for (struct kernel *kernel = kernels; kernel; kernel = kernel->next) {
         for (size_t i = 0; i < sizeof kernel->made / sizeof **kernel->made; i++) {
             struct made *made = &kernel->made[i / 8][i % 8];
@@ -76,15 +80,8 @@ static struct kernel *kernel_of(CUfunction handle, const char *symbol)
     struct kernel *kernel = map_get(&by_handle, (uintptr_t)handle);
     if (kernel && kernel->unloads == unloads)
         return kernel;
-    CUfunction function = handle;
-    CUmodule module;
-    int registers;
     twins_expect_module();
-    if (twin_driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, handle) &&
-        !calls.cuKernelGetFunction(&function, (CUkernel)handle))
-        twin_driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function);
-    if (!twin_driver.cuFuncGetModule(&module, function))
-        twins_name_module(module);
+    CUfunction function = name_module_of(handle);
     if (!symbol && twin_driver.cuFuncGetName(&symbol, function))
         return NULL;
     kernel = calloc(1, sizeof *kernel + strlen(symbol) + 1);
@@ -102,6 +99,8 @@ static struct kernel *kernel_of(CUfunction handle, const char *symbol)
 static void make(const struct kernel *kernel, CUcontext context, char kind, struct made *made)
 {
     struct twin_request request = {context, kernel->function, kernel->symbol, kind == 'f', habits};
+    if (++twin_count > MOST_TWINS)
+        free_twins();
     for (int tries = 0; tries < 2; tries++) {
         struct gauges before = gauges_read();
         struct twin *twin = twin_prepare(&request, &made->why);
@@ -154,7 +153,8 @@ struct turn *before_launch(struct call *call)
     if (only && only != kernel->number)
         kind = 'b';
     struct made *made = &kernel->made[kind == 'f'][habits];
-    if (kind != 'b' && !made->twin && !*made->why.text)
+    is_new = kind != 'b' && !made->twin && !*made->why.text;
+    if (is_new)
         make(kernel, call->context, kind, made);
 
     struct reason why = {""};
@@ -173,11 +173,13 @@ void after_launch(const struct call *call, struct turn *turn, CUresult result)
     if (turn) {
         twin_end(turn);
         struct pending *place = poll_all();
+        if (!place && calls.cuCtxSynchronize() == CUDA_SUCCESS)
+            place = poll_all();
         if (!place)
             abort();
         *place = (struct pending){turn, call->id};
         /* So a launch that is noted without an end is the one that crashed or hangs. */
-        if (waits && result == CUDA_SUCCESS)
+        if ((waits || is_new) && result == CUDA_SUCCESS)
             result = calls.cuStreamSynchronize(call->launch.stream);
         note_end(call->id, result);
         poll_all();

@@ -25,6 +25,8 @@ struct call {
 
 void callbacks_subscribe(void);
 void records_flush(void);
+/* Loads a function or a CUkernel, and returns the function. */
+CUfunction name_module_of(CUfunction handle);
 
 /* inject.c */
 struct turn *before_launch(struct call *call);
@@ -34,13 +36,13 @@ void after_unload(void);
 /* notes.c */
 struct gauges {
     double ms;
-    long long host_bytes, free_device_bytes;
+    long long host_bytes, /* not those of files */ free_device_bytes;
 };
 
 double now_ms(void);
 struct gauges gauges_read(void);
 void notes_open(void);
-void note_module(struct bytes cubin, double ms);
+void note_module(struct bytes cubin, double ms, const char *call);
 void note_kernel(unsigned number, const char *symbol);
 /* The gauges are from before twin_prepare(), before twin_load(), and after it. */
 void note_twin(unsigned kernel, char kind, unsigned habits, const char *refusal,

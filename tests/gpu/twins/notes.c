@@ -33,10 +33,13 @@ struct gauges gauges_read(void)
     if (memory) {
         char line[128] = "";
         size_t free_bytes = 0, total;
-        const char *resident = fgets(line, sizeof line, memory) ? strchr(line, ' ') : NULL;
+        long long pages[3] = {0}; /* all, those that are resident, and those of files */
+        char *next = fgets(line, sizeof line, memory);
+        for (size_t i = 0; next && i < 3; i++)
+            pages[i] = strtoll(next, &next, 10);
         fclose(memory);
         calls.cuMemGetInfo_v2(&free_bytes, &total);
-        gauges.host_bytes = resident ? strtoll(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+        gauges.host_bytes = (pages[1] - pages[2]) * sysconf(_SC_PAGESIZE);
         gauges.free_device_bytes = (long long)free_bytes;
     }
     return gauges;
@@ -83,12 +86,12 @@ void notes_open(void)
     twin_driver.cuModuleLoadData = save_and_load;
 }
 
-void note_module(struct bytes cubin, double ms)
+void note_module(struct bytes cubin, double ms, const char *call)
 {
     struct elf elf;
     bool is_cubin = elf_open(&elf, cubin.data, cubin.size);
     uint64_t number = cubin.size;
-    for (size_t at = 0; at < cubin.size; at += sizeof(uint32_t))
+    for (size_t at = 0; at < cubin.size; at += cubin.size < 1 << 20 ? 4 : 404)
         number = hash_add(number, bytes_word(cubin, at));
     number |= 1;
     char name[32];
@@ -101,8 +104,9 @@ void note_module(struct bytes cubin, double ms)
                     (void *)(uintptr_t)number);
     }
     pthread_mutex_unlock(&lock);
-    fprintf(notes, "{\"is\":\"module\",\"bytes\":%zu,\"ms\":%.3f,\"cubin\":\"%s\",\"type\":%d}\n",
-            cubin.size, ms, name, is_cubin ? elf.header.e_type : -1);
+    fprintf(notes,
+            "{\"is\":\"module\",\"bytes\":%zu,\"ms\":%.3f,\"cubin\":\"%s\",\"call\":\"%s\"}\n",
+            cubin.size, ms, name, call);
 }
 
 void note_kernel(unsigned number, const char *symbol)

@@ -122,5 +122,7 @@ class Notes:
         found += [Problem(error.name, "", error.text, []) for error in self.all("error")]
         if ending:
             name = self.all("case")[-1].name if self.all("case") else group
-            found.append(Problem(name, variant_of(self.run) if self.run else "", ending, []))
+            last = self.runs[-1] if self.runs else Run(name, "b", 0)
+            kernels = [launch.kernel for launch in last.launches]
+            found.append(Problem(name, variant_of(last), ending, kernels))
         return found

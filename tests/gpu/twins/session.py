@@ -17,7 +17,7 @@ from notes import Notes
 HERE = Path(__file__).resolve().parent
 LIBRARY = BUILD / "tests" / "gpu" / "libtwins_check.so"
 # In seconds: when no more cases begin, and when those that run are ended.
-LAST_START, LAST_END = 44, 50
+LAST_START, LAST_END = 46, 51
 # Beside the usual way: as on Volta, without the stack pointer, and with four uniform registers.
 VARIANTS = [("a", 0), ("a", 4), ("a", 1), ("f", 0), ("f", 2), ("f", 4), ("f", 1)]
 ELEMENTS, SIDE = 1 << 24, 4096

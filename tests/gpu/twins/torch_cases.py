@@ -2,7 +2,9 @@
 
 import functools
 import importlib.util
+import itertools
 import random
+import re
 import sys
 import types
 import unittest
@@ -10,28 +12,31 @@ import warnings
 
 import torch
 import trials
-from harness import SOURCE
 from torch import nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-sys.path += [str(SOURCE / "examples"), str(SOURCE / "benchmarks" / "programs")]
 M, N, K = 4096, 4096, 2048
 SAMPLES = 5
+SLOW = re.compile("linalg|special|fft|jiterator|gamma|svd|lowrank|cholesky|^lu|qr|inverse|conv")
+
+
+def leaves(result):
+    """Its tensors as bytes on the GPU, and all else as text."""
+    if isinstance(result, (list, tuple)):
+        return [leaf for each in result for leaf in leaves(each)]
+    if not isinstance(result, torch.Tensor):
+        return [repr(result)]
+    flat = torch.empty(result.numel(), dtype=result.dtype, device="cuda")
+    return [str(result.shape), flat.copy_(result.detach().to_dense().flatten()).view(torch.uint8)]
 
 
 def equal(a, b):
-    """Bit for bit."""
-    if isinstance(a, (list, tuple)):
-        return len(a) == len(b) and all(map(equal, a, b))
-    if not isinstance(a, torch.Tensor):
-        return repr(a) == repr(b)
-    dense = (each.detach().to_dense().resolve_conj().resolve_neg() for each in (a, b))
-    flat = (
-        torch.empty(each.numel(), dtype=each.dtype, device=each.device).copy_(each.flatten())
-        for each in dense
-    )
-    return torch.equal(*(each.view(torch.uint8) for each in flat))
+    """Bit for bit. It waits only once, which takes long while other processes use the GPU."""
+    both = leaves(a), leaves(b)
+    texts = [[leaf for leaf in each if isinstance(leaf, str)] for each in both]
+    data = [[leaf for leaf in each if not isinstance(leaf, str)] for each in both]
+    return texts[0] == texts[1] and (not data[0] or torch.equal(*map(torch.cat, data)))
 
 
 try_out = trials.Trials(equal, torch.cuda.synchronize)
@@ -62,26 +67,37 @@ def train(name, make_model, inputs, labels, make_optimizer):
         torch.use_deterministic_algorithms(False)
 
 
+class Layer(nn.Module):
+    """Of GPT-2."""
+
+    def __init__(self, width):
+        super().__init__()
+        self.qkv = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
+        self.projection = nn.Linear(width, width)
+        up, down = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.mlp = nn.Sequential(nn.LayerNorm(width), up, nn.GELU(), nn.Dropout(0.1), down)
+
+    def forward(self, x):
+        q, k, v = self.qkv(x).unflatten(2, (3, -1, 64)).permute(2, 0, 3, 1, 4)
+        attended = functional.scaled_dot_product_attention(q, k, v, is_causal=True)
+        x = x + self.projection(attended.transpose(1, 2).flatten(2))
+        return x + self.mlp(x)
+
+
 def gpt2():
-    from gpt2_train import BATCH, TOKENS, VOCABULARY, WIDTH, Block
-
     def make_model():
-        ends = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, VOCABULARY, bias=False)
-        return nn.Sequential(nn.Embedding(VOCABULARY, WIDTH), Block(), Block(), *ends)
+        ends = nn.LayerNorm(768), nn.Linear(768, 50304, bias=False)
+        return nn.Sequential(nn.Embedding(50304, 768), Layer(768), Layer(768), *ends)
 
-    tokens = torch.randint(VOCABULARY, (BATCH, TOKENS), device="cuda")
+    tokens = torch.randint(50304, (8, 1024), device="cuda")
     train("gpt2", make_model, tokens, tokens, functools.partial(torch.optim.AdamW, fused=True))
 
 
 def resnet():
-    from convnet_train import Block, convolution
+    from torchvision.models import resnet18
 
     def make_model():
-        widths = (64, 64, 128, 256, 512)
-        stem = convolution(3, widths[0], 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1)
-        head = nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(widths[-1], 1000)
-        model = nn.Sequential(*stem, *map(Block, widths, widths[1:]), *head)
-        return model.to(memory_format=torch.channels_last)
+        return resnet18().to(memory_format=torch.channels_last)
 
     images = torch.randn(64, 224, 224, 3, device="cuda").permute(0, 3, 1, 2)
     labels = torch.randint(1000, (64,), device="cuda")
@@ -161,11 +177,12 @@ def try_operator(info, dtype):
 
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
-        samples = list(info.sample_inputs("cuda", dtype))
+        samples = list(itertools.islice(info.sample_inputs("cuda", dtype), 3 * SAMPLES))
         samples = list(filter(runs, samples[:: max(1, len(samples) // SAMPLES)]))
         try_out(
             f"{info.name}.{info.variant_test_name}.{dtype}",
             lambda: [run(sample) for sample in samples],
+            waits=False,
             may_vary=lambda: any("deterministic" in str(each.message) for each in warned),
         )
 
@@ -184,8 +201,8 @@ def operators():
     torch.use_deterministic_algorithms(True, warn_only=True)
     infos = list(op_db)
     random.Random(1).shuffle(infos)
-    # Linear algebra takes seconds to load, in each process that gets some.
-    infos.sort(key=lambda info: info.name.startswith("linalg."))
+    # Most of these take seconds to compile or load their kernels.
+    infos.sort(key=lambda info: bool(SLOW.search(info.name)) and len(info.name) % 8 != 0)
     return [(f"{i.name}.{i.variant_test_name}", functools.partial(try_all, i)) for i in infos]
 
 
