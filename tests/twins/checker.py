@@ -97,6 +97,7 @@ class Checker:
         self.random = random.Random(len(twin))
         self.warp = Warp(self.random, CONSTANTS)
         self.flops = Counter()
+        self.ready_guards = {"PT"}  # which an instruction of this block has used
         self.leaders = {offset // 16 for offset in entrances if offset}
         for i, instruction in enumerate(original):
             if instruction.distance is not None and instruction.name != "BSSY":
@@ -243,6 +244,10 @@ class Checker:
         if line in self.leaders:
             warp.active = tuple(sorted(self.random.sample(LANES, self.random.randint(1, 4))))
             warp.values = {r: lanes for r, lanes in warp.values.items() if "P" not in r}
+            self.ready_guards = {"PT"}
+        if not (before.work and before.guard.lstrip("!") in self.ready_guards):
+            assert before.wait_mask & ~self.twin[layout.starts[line]].wait_mask == 0
+        self.ready_guards.add(before.guard.lstrip("!"))
         self.expect_work(before)
         marks = self.expect_marks(before)
         if layout.starts[line + 1] - layout.starts[line] > 1 or before.name == "EXIT":
@@ -253,6 +258,7 @@ class Checker:
         self.check_late(self.twin[layout.places[line]])
         for number in before.written("P"):
             warp.values.pop(f"P{number}", None)
+            self.ready_guards.discard(f"P{number}")
         if 1 in before.written("R") and self.borrows:
             frame = [int(each, 16) for each in before.operands if re.match("-?0x", each)]
             assert before.guard == "PT" and bool(frame) == (line > 0)

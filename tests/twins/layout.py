@@ -60,7 +60,6 @@ class Layout:
             check_copy(before, after, counted)
         if before.distance is not None:
             assert self.target(last) == self.starts[line + 1 + before.distance // 16]
-        assert before.wait_mask & ~self.twin[start].wait_mask == 0
         if line and start != self.places[line]:
             assert not self.twin[start - 1].word & REUSE
 

@@ -51,21 +51,15 @@ void sums_add(struct stubs *stubs, const struct run *run)
 {
     bool per_thread = room_is_per_thread(&stubs->room);
     unsigned times = per_thread ? stubs->room.scratch : stubs->room.uniforms;
-    if (per_thread)
+    if (per_thread) {
         emit(&stubs->out, MOVE, times, 0, 1, 0);
-    for (unsigned guard = 0; guard < PREDICATE_CODES; guard++) {
-        bool is_known = per_thread;
-        for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
-            if (!run->flops[guard][kind])
-                continue;
-            if (!is_known) {
-                emit_vote(&stubs->out, times, guard);
-                emit(&stubs->out, U_COUNT_BITS, times, 0, times, 0);
-                is_known = true;
-            }
-            add(stubs, (struct work){kind, run->flops[guard][kind]}, times,
-                per_thread ? guard : PT);
-        }
+    } else {
+        emit_vote(&stubs->out, times, run->guard);
+        emit(&stubs->out, U_COUNT_BITS, times, 0, times, 0);
+    }
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        if (run->flops[kind])
+            add(stubs, (struct work){kind, run->flops[kind]}, times, per_thread ? run->guard : PT);
     }
 }
 

@@ -7,9 +7,11 @@
 
 #include "collector/twins/stubs/stubs.h"
 
-/* FLOPs for each thread whose guard holds, by guard and kind. */
+/* Instructions with one guard, which each thread runs all or none of. */
 struct run {
-    uint32_t flops[PREDICATE_CODES][ROOF_WORK_KINDS];
+    unsigned guard;
+    size_t first, last;              /* lines */
+    uint32_t flops[ROOF_WORK_KINDS]; /* for each thread */
 };
 
 /* Few enough that a warp's can't go from under 2^31 to 2^32 at once. */

@@ -40,29 +40,24 @@ static struct work work_in(const struct line *line)
     return work;
 }
 
-/*
- * A run of work is counted once, before its last instruction. It ends with its block, or where a
- * predicate that guards part of it changes. Returns that instruction, for a run from `first` on.
- */
-static size_t find_run(const struct survey *survey, size_t first, struct run *run)
+/* It is counted before its last instruction, and ends with its block or where its guard changes. */
+static struct run find_run(const struct survey *survey, size_t first)
 {
-    size_t last = first;
-    unsigned guards = 0;
+    struct run run = {.guard = get(survey->lines[first].word, GUARD), .first = first};
     uint32_t total = 0;
     for (size_t i = first; i < survey->count && total < MOST_FLOPS_IN_RUN; i++) {
         const struct line *line = &survey->lines[i];
         if ((i > first && line->is_target) || ends_block(line->operation->role) ||
-            guards & predicates_written(line->operation, line->word))
+            predicates_written(line->operation, line->word) >> (run.guard & ~NOT) & 1)
             break;
-        struct work work = work_in(line);
+        struct work work = get(line->word, GUARD) == run.guard ? work_in(line) : (struct work){0};
         if (work.flops) {
-            run->flops[get(line->word, GUARD)][work.kind] += work.flops;
-            guards |= 1U << (get(line->word, GUARD) & ~NOT);
+            run.flops[work.kind] += work.flops;
+            run.last = i;
             total += work.flops;
-            last = i;
         }
     }
-    return last;
+    return run;
 }
 
 static bool stays_in_place(enum role role)
@@ -106,8 +101,9 @@ static bool add_line(struct builder *builder, size_t index, const struct run *ru
     enum role role = line->operation->role;
     size_t here = index * INSTRUCTION_BYTES, start = out->code.size;
     buffer_add_word(&builder->starts, (uint32_t)start);
-    /* The stub reads the instruction's sources, so it must wait for them too. */
-    out->wait_mask = get(line->word, WAIT_MASK);
+    /* A stub waits for the sources that it reads. A count needs only a guard that is new. */
+    if (!run || (run->guard != PT && run->first == index))
+        out->wait_mask = get(line->word, WAIT_MASK);
     if (index == 0)
         sums_start(stubs);
     if (run)
@@ -136,17 +132,14 @@ static bool add_line(struct builder *builder, size_t index, const struct run *ru
 static bool add_lines(struct builder *builder, struct reason *why)
 {
     const struct survey *survey = builder->stubs.survey;
-    struct run run;
-    size_t run_end = SIZE_MAX;
+    struct run runs[PREDICATE_CODES] = {0}; /* the latest with each guard */
     for (size_t i = 0; i < survey->count; i++) {
-        if (run_end == SIZE_MAX && work_in(&survey->lines[i]).flops) {
-            memset(&run, 0, sizeof run);
-            run_end = find_run(survey, i, &run);
-        }
-        if (!add_line(builder, i, i == run_end ? &run : NULL, why))
+        struct run *run = &runs[get(survey->lines[i].word, GUARD)];
+        bool works = work_in(&survey->lines[i]).flops;
+        if (works && (i > run->last || i == 0))
+            *run = find_run(survey, i);
+        if (!add_line(builder, i, works && i == run->last ? run : NULL, why))
             return false;
-        if (i == run_end)
-            run_end = SIZE_MAX;
     }
     buffer_add_word(&builder->starts, (uint32_t)builder->stubs.out.code.size);
     return true;
