@@ -10,8 +10,8 @@
 #include "collector/twins/loader/fit.h"
 #include "collector/twins/patch.h"
 
-/* What the driver is taken to need for a module, beside one copy of its cubin on each side. */
-#define MODULE_OVERHEAD ((size_t)16 << 10)
+/* For a module, the driver takes about twice its cubin on the host, and less on the GPU. */
+#define MODULE_BYTES(cubin_bytes) (2 * (cubin_bytes) + 4096)
 
 struct twin {
     struct twin *next;
@@ -103,7 +103,7 @@ static bool make_code(const struct twin_request *request, struct twin *twin, str
     wanted.variables = (struct variables){find_variable, module};
     bool is_made = patch_kernel(&wanted, &twin->patch, why);
     cubins_free_copy(wanted.cubin);
-    twin->bytes = twin->patch.cubin.size + MODULE_OVERHEAD;
+    twin->bytes = MODULE_BYTES(twin->patch.cubin.size);
     return is_made && (cubins_reserve(twin->bytes) || REFUSE(why, AT_THE_LIMIT));
 }
 

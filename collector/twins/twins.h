@@ -40,7 +40,8 @@ struct twin_request {
 
 /*
  * Makes the machine code, or returns NULL. It takes up to tens of milliseconds, and neither waits
- * for the GPU nor takes its memory. One thread at a time, to bound the host's memory.
+ * for the GPU nor takes its memory. One thread at a time, to bound the host's memory. Here and in
+ * twin_load(), the reason AT_THE_LIMIT lasts only until other twins are freed.
  */
 struct twin *twin_prepare(const struct twin_request *request, struct reason *why);
 

@@ -294,7 +294,7 @@ static void keeps_to_its_memory(void **unused)
     enum {
         SIZE = 8000000,
         MODULES = 5,
-        MOST_TWINS = 2000,
+        MOST_TWINS = 4000,
     };
     twins_forget_module(CONTEXT, 1);
     static struct pretend modules[MODULES];

@@ -4,7 +4,8 @@
  *
  * TWINS_PLAN has a letter for each launch of a kernel, and then starts again: `b` is bare, `a` an
  * arithmetic twin and `f` one with the footprint. TWINS_HABITS is for twin_request, and
- * TWINS_NO_RECORDS turns off the timing. A program can change its plan with twins_check_set().
+ * TWINS_NO_RECORDS turns off the timing. Beyond TWINS_MOST twins, all are freed, which leaves room
+ * for cubins. A program can change its plan with twins_check_set().
  */
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,8 +18,6 @@
 
 #define EXPORT __attribute__((visibility("default")))
 #define MOST_PENDING 256
-/* The collector too frees twins that it has done with, which leaves room for cubins. */
-#define MOST_TWINS 160
 
 struct kernel {
     struct kernel *next;
@@ -99,7 +98,7 @@ static struct kernel *kernel_of(CUfunction handle, const char *symbol)
 static void make(const struct kernel *kernel, CUcontext context, char kind, struct made *made)
 {
     struct twin_request request = {context, kernel->function, kernel->symbol, kind == 'f', habits};
-    if (++twin_count > MOST_TWINS)
+    if (getenv("TWINS_MOST") && ++twin_count > strtoul(getenv("TWINS_MOST"), NULL, 0))
         free_twins();
     for (int tries = 0; tries < 2; tries++) {
         struct gauges before = gauges_read();

@@ -150,6 +150,8 @@ class Session:
                 workers = max(2, (os.cpu_count() or 1) - 7)
                 for i, group in enumerate(["models"] * 5 + ["operators"] * workers):
                     variables = {"TWINS_VARIANTS": "best"}
+                    if group == "operators":
+                        variables["TWINS_MOST"] = 32
                     if group == "operators" and i % 2:
                         variables["TWINS_NO_RECORDS"] = 1
                     script = ["torch_cases.py", group]
