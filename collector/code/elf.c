@@ -79,6 +79,21 @@ struct bytes elf_contents(const struct elf *elf, Elf64_Shdr section)
     return bytes_slice(elf->file, section.sh_offset, section.sh_size);
 }
 
+size_t elf_owner(const struct elf *elf, size_t section)
+{
+    Elf64_Shdr header = elf_section(elf, section);
+    if (header.sh_flags & SHF_EXECINSTR)
+        return section;
+    return elf_section(elf, header.sh_info).sh_flags & SHF_EXECINSTR ? header.sh_info : 0;
+}
+
+bool elf_is_second_form(const struct elf *elf, Elf64_Shdr section)
+{
+    const char *name = elf_section_name(elf, section);
+    return !strncmp(name, ".nv.merc", strlen(".nv.merc")) ||
+           !strncmp(name, ".nv.capmerc", strlen(".nv.capmerc"));
+}
+
 Elf64_Sym elf_symbol(const struct elf *elf, size_t index)
 {
     Elf64_Sym symbol;
@@ -95,6 +110,16 @@ bool elf_is_kernel(Elf64_Sym symbol)
 {
     return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & SYMBOL_IS_KERNEL &&
            symbol.st_shndx != SHN_UNDEF;
+}
+
+size_t elf_find_kernel(const struct elf *elf, const char *name)
+{
+    for (size_t i = 1; i < elf->symbol_count; i++) {
+        Elf64_Sym symbol = elf_symbol(elf, i);
+        if (elf_is_kernel(symbol) && strcmp(elf_symbol_name(elf, symbol), name) == 0)
+            return i;
+    }
+    return 0;
 }
 
 bool elf_next_attribute(struct bytes *list, struct attribute *attribute)

@@ -37,11 +37,17 @@ bool elf_open(struct elf *elf, const void *image, size_t size);
 Elf64_Shdr elf_section(const struct elf *elf, size_t index);
 const char *elf_section_name(const struct elf *elf, Elf64_Shdr section);
 struct bytes elf_contents(const struct elf *elf, Elf64_Shdr section);
+/* The section of code that this one is or belongs to, or 0. */
+size_t elf_owner(const struct elf *elf, size_t section);
+/* From Blackwell on, a cubin has all once more, in a form that a driver can compile anew. */
+bool elf_is_second_form(const struct elf *elf, Elf64_Shdr section);
 
 Elf64_Sym elf_symbol(const struct elf *elf, size_t index);
 const char *elf_symbol_name(const struct elf *elf, Elf64_Sym symbol);
 /* Whether it is a kernel whose code this cubin has. */
 bool elf_is_kernel(Elf64_Sym symbol);
+/* The index of its symbol, or 0. */
+size_t elf_find_kernel(const struct elf *elf, const char *name);
 
 /* The sections .nv.info and .nv.info.KERNEL are lists of these. */
 struct attribute {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "collector/twins/board.h"
 #include "collector/twins/tensor_map.h"
 
 #define HASHES 0x1p32

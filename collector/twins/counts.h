@@ -3,7 +3,9 @@
 #define ROOF_TWINS_COUNTS_H
 
 #include "collector/code/elf.h"
-#include "collector/twins/board.h"
+#include "roofline/model/ceilings.h"
+
+struct legend;
 
 /* Of one launch. What was not measured is NaN, and has a reason. */
 struct twin_counts {

@@ -8,6 +8,7 @@
 #include "collector/twins/loader/boards.h"
 #include "collector/twins/loader/cubins.h"
 #include "collector/twins/loader/fit.h"
+#include "collector/twins/loader/pack.h"
 #include "collector/twins/patch.h"
 
 /* For a module, the driver takes about twice its cubin on the host, and less on the GPU. */
@@ -102,7 +103,7 @@ static bool make_code(const struct twin_request *request, struct twin *twin, str
         return false;
     wanted.variables = (struct variables){find_variable, module};
     bool is_made = patch_kernel(&wanted, &twin->patch, why);
-    cubins_free_copy(wanted.cubin);
+    unpacked_free(wanted.cubin);
     twin->bytes = MODULE_BYTES(twin->patch.cubin.size);
     return is_made && (cubins_reserve(twin->bytes) || REFUSE(why, AT_THE_LIMIT));
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collector/twins/board.h"
 #include "collector/twins/counts.h"
 #include "tests/unit/unit.h"
 

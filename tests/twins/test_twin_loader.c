@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collector/twins/stubs/room.h"
+#include "collector/twins/loader/pack.h"
+#include "collector/twins/patch.h"
 #include "tests/twins/fixtures.h"
 #include "tests/twins/pretend_driver.h"
 #include "tests/unit/random.h"
@@ -231,6 +232,49 @@ static void tells_kernels_of_one_name_apart(void **unused)
     free((void *)alike.cubin.data);
 }
 
+/* Its sections lie far apart, so that most are in pieces that need not be unpacked. */
+static struct pretend spread_out(void)
+{
+    const size_t spacing = 500000;
+    struct elf elf;
+    elf_open(&elf, cubin.data, cubin.size);
+    struct pretend spread = variant("none", (elf.header.e_shnum + 1) * spacing);
+    uint8_t *data = (uint8_t *)spread.cubin.data;
+    for (size_t i = 1; i < elf.header.e_shnum; i++) {
+        Elf64_Shdr *section = (Elf64_Shdr *)(data + elf.header.e_shoff) + i;
+        if (section->sh_type != SHT_NOBITS)
+            memcpy(data + i * spacing, cubin.data + section->sh_offset, section->sh_size);
+        section->sh_offset = i * spacing;
+    }
+    return spread;
+}
+
+static void unpacks_all_that_a_twin_needs(void **unused)
+{
+    (void)unused;
+    struct pretend spread = spread_out();
+    struct buffer packed = {0};
+    pack(spread.cubin, &packed);
+    static const char *const symbols[] = {"add", "use_variables", "print", "call", "diverge"};
+    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
+        struct bytes part = unpack_for(buffer_bytes(&packed), spread.cubin.size, symbols[i]);
+        assert_memory_not_equal(part.data, spread.cubin.data, part.size);
+        struct patch_request request = {
+            spread.cubin, symbols[i], true, {fixture_variable, NULL}, 0};
+        struct patch whole, partial;
+        assert_true(patch_kernel(&request, &whole, &why));
+        request.cubin = part;
+        assert_true(patch_kernel(&request, &partial, &why));
+        assert_int_equal(partial.cubin.size, whole.cubin.size);
+        assert_memory_equal(partial.cubin.data, whole.cubin.data, whole.cubin.size);
+        patch_free(&whole);
+        patch_free(&partial);
+        unpacked_free(part);
+    }
+    buffer_free(&packed);
+    free((void *)spread.cubin.data);
+}
+
 static void ends_with_its_module_and_context(void **unused)
 {
     (void)unused;
@@ -292,7 +336,7 @@ static void keeps_to_its_memory(void **unused)
 {
     (void)unused;
     enum {
-        SIZE = 8000000,
+        SIZE = 10000000,
         MODULES = 5,
         MOST_TWINS = 4000,
     };
@@ -355,6 +399,7 @@ int main(void)
         TEST(settings_carry_over),
         TEST(more_registers_must_fit_the_launch),
         TEST(tells_kernels_of_one_name_apart),
+        TEST(unpacks_all_that_a_twin_needs),
         TEST(ends_with_its_module_and_context),
         TEST(any_failure_leaves_the_kernel_to_run),
         TEST(keeps_to_its_memory),

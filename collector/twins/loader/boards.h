@@ -5,6 +5,7 @@
 #ifndef ROOF_TWINS_BOARDS_H
 #define ROOF_TWINS_BOARDS_H
 
+#include "collector/twins/board.h"
 #include "collector/twins/counts.h"
 #include "collector/twins/loader/driver.h"
 

@@ -4,15 +4,17 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "collector/base/map.h"
 #include "collector/twins/loader/pack.h"
 
-/* One cubin at a time is unpacked beside what is kept. That leaves 4 MB of 64 for all else. */
-#define LARGEST_CUBIN 24000000
-#define MOST_KEPT 36000000
-#define MOST_RESERVED (MOST_KEPT / 2)
+/*
+ * Of 64 MB, the driver's compiler takes 12 for the tally, and about 10 go to the parts of one cubin
+ * that are unpacked.
+ */
+#define MOST_KEPT 41000000
+#define MOST_RESERVED 18000000
+#define LARGEST_CUBIN 40000000
 
 /* Modules with the same bytes share one. Once its bytes are dropped, its names still count. */
 struct cubin {
@@ -264,7 +266,8 @@ static struct cubin *choose(CUmodule handle, uint64_t name, uint64_t names_hash,
     return found;
 }
 
-static bool copy_out(struct cubin *cubin, bool is_in_doubt, struct bytes *image, struct reason *why)
+static bool copy_out(struct cubin *cubin, bool is_in_doubt, const char *symbol, struct bytes *image,
+                     struct reason *why)
 {
     if (is_in_doubt)
         return REFUSE(why, "it can't be told from another kernel of its name");
@@ -272,15 +275,9 @@ static bool copy_out(struct cubin *cubin, bool is_in_doubt, struct bytes *image,
         return REFUSE(why, "its code was not seen when it was loaded");
     if (!cubin->packed.size)
         return REFUSE(why, "its code was not kept, to save memory");
-    /* From malloc, it would stay with the process, and change how the program's blocks are got. */
-    uint8_t *data = mmap(NULL, cubin->size, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (data == MAP_FAILED)
-        return REFUSE(why, NO_MEMORY);
-    unpack(buffer_bytes(&cubin->packed), data);
+    *image = unpack_for(buffer_bytes(&cubin->packed), cubin->size, symbol);
     cubin->last_use = ++ticks;
-    *image = (struct bytes){data, cubin->size};
-    return true;
+    return image->data || REFUSE(why, NO_MEMORY);
 }
 
 bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint64_t *hash,
@@ -296,15 +293,10 @@ bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint6
         pthread_mutex_lock(&lock);
         cubin = choose(module, name, names_hash, &is_in_doubt);
     }
-    bool found = copy_out(cubin, is_in_doubt, image, why);
+    bool found = copy_out(cubin, is_in_doubt, symbol, image, why);
     *hash = cubin ? cubin->hash : 0;
     pthread_mutex_unlock(&lock);
     return found;
-}
-
-void cubins_free_copy(struct bytes image)
-{
-    munmap((void *)image.data, image.size);
 }
 
 bool cubins_reserve(size_t bytes)

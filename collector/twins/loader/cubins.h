@@ -20,10 +20,9 @@ void cubins_name(CUmodule handle);
 uint64_t cubins_forget_module(CUcontext context, uint32_t module_id);
 void cubins_forget_context(CUcontext context);
 
-/* Gives a copy, and its hash. */
+/* Gives what unpack_for() does, and the cubin's hash. */
 bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint64_t *hash,
                  struct reason *why);
-void cubins_free_copy(struct bytes image);
 
 /* For the twins' own use of the host's memory. */
 bool cubins_reserve(size_t bytes);

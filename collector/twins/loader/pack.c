@@ -1,16 +1,18 @@
 /*
- * The packed form repeats: a count of plain bytes, those bytes, the length of a stretch that
- * occurred before, and how far back it starts, or 0 for as far as the last. Numbers take 7 bits a
- * byte, the lowest first.
+ * Each piece is packed by itself, after its packed size in 32 bits. The packed form repeats: a
+ * count of plain bytes, those bytes, the length of a stretch that occurred before, and how far back
+ * it starts, or 0 for as far as the last. Numbers take 7 bits a byte, the lowest first.
  */
 #include "collector/twins/loader/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     WORD = sizeof(uint64_t),
-    TABLE_BITS = 18,
+    PIECE_BYTES = 1 << 20,
+    TABLE_BITS = 16,
     MORE = 0x80,
 };
 
@@ -51,7 +53,7 @@ static void put_stretch(struct buffer *packed, const uint8_t *plain, size_t coun
     put_number(packed, distance);
 }
 
-void pack(struct bytes plain, struct buffer *packed)
+static void pack_piece(struct bytes plain, struct buffer *packed)
 {
     /* Where a word with each hash was last seen. */
     uint32_t *table = calloc(1 << TABLE_BITS, sizeof *table);
@@ -80,7 +82,7 @@ void pack(struct bytes plain, struct buffer *packed)
     free(table);
 }
 
-void unpack(struct bytes packed, uint8_t *plain)
+static void unpack_piece(struct bytes packed, uint8_t *plain)
 {
     size_t distance = 0;
     for (const uint8_t *next = packed.data; next < packed.data + packed.size;) {
@@ -96,4 +98,82 @@ void unpack(struct bytes packed, uint8_t *plain)
             length -= step;
         }
     }
+}
+
+void pack(struct bytes plain, struct buffer *packed)
+{
+    for (size_t at = 0; at < plain.size; at += PIECE_BYTES) {
+        size_t head = buffer_add(packed, NULL, sizeof(uint32_t)), left = plain.size - at;
+        pack_piece(bytes_slice(plain, at, left < PIECE_BYTES ? left : PIECE_BYTES), packed);
+        uint32_t size = (uint32_t)(packed->size - head - sizeof size);
+        buffer_write(packed, head, &size, sizeof size);
+    }
+}
+
+struct unpacking {
+    struct bytes packed;
+    uint8_t *plain;
+    bool *is_done; /* for each piece */
+};
+
+static void unpack_range(const struct unpacking *state, uint64_t offset, uint64_t size)
+{
+    size_t piece = 0;
+    for (size_t head = 0; size && head < state->packed.size; piece++) {
+        struct bytes packed =
+            bytes_slice(state->packed, head + sizeof(uint32_t), bytes_word(state->packed, head));
+        head += sizeof(uint32_t) + packed.size;
+        if (!state->is_done[piece] && piece >= offset / PIECE_BYTES &&
+            piece <= (offset + size - 1) / PIECE_BYTES) {
+            unpack_piece(packed, state->plain + piece * PIECE_BYTES);
+            state->is_done[piece] = true;
+        }
+    }
+}
+
+static void unpack_sections(const struct unpacking *state, const struct elf *elf,
+                            const char *symbol)
+{
+    for (size_t i = 1; i < elf->header.e_shnum; i++) {
+        Elf64_Shdr section = elf_section(elf, i);
+        if (section.sh_type == SHT_SYMTAB || section.sh_type == SHT_STRTAB ||
+            section.sh_type == SHT_NOTE)
+            unpack_range(state, section.sh_offset, section.sh_size);
+    }
+    size_t text = elf_symbol(elf, elf_find_kernel(elf, symbol)).st_shndx;
+    for (size_t i = 1; i < elf->header.e_shnum; i++) {
+        Elf64_Shdr section = elf_section(elf, i);
+        if ((!elf_owner(elf, i) || elf_owner(elf, i) == text) && section.sh_type != SHT_NOBITS &&
+            !elf_is_second_form(elf, section))
+            unpack_range(state, section.sh_offset, section.sh_size);
+    }
+}
+
+struct bytes unpack_for(struct bytes packed, size_t size, const char *symbol)
+{
+    struct unpacking state = {
+        packed, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+        calloc(size / PIECE_BYTES + 1, sizeof(bool))};
+    struct bytes cubin = {state.plain, size};
+    if (state.plain == MAP_FAILED || !state.is_done) {
+        if (state.plain != MAP_FAILED)
+            unpacked_free(cubin);
+        free(state.is_done);
+        return (struct bytes){0};
+    }
+    /* Each step tells where the next must look. */
+    struct elf elf;
+    unpack_range(&state, 0, sizeof elf.header);
+    elf_open(&elf, cubin.data, size);
+    unpack_range(&state, elf.header.e_shoff, elf.header.e_shnum * sizeof(Elf64_Shdr));
+    unpack_range(&state, elf.header.e_phoff, elf.header.e_phnum * sizeof(Elf64_Phdr));
+    elf_open(&elf, cubin.data, size);
+    unpack_sections(&state, &elf, symbol);
+    free(state.is_done);
+    return cubin;
+}
+
+void unpacked_free(struct bytes cubin)
+{
+    munmap((void *)cubin.data, cubin.size);
 }

@@ -6,7 +6,12 @@
 
 /* Adds to `packed`, which may fail. */
 void pack(struct bytes plain, struct buffer *packed);
-/* `plain` must have room for all that was packed. */
-void unpack(struct bytes packed, uint8_t *plain);
+
+/*
+ * Gives the cubin at its whole size, with all that a twin of this kernel is made from. Of the other
+ * kernels' code and data, most is left as zeros, and takes no memory. Empty on failure.
+ */
+struct bytes unpack_for(struct bytes packed, size_t size, const char *symbol);
+void unpacked_free(struct bytes cubin);
 
 #endif

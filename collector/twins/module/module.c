@@ -25,11 +25,6 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_code(Elf64_Shdr section)
-{
-    return section.sh_flags & SHF_EXECINSTR;
-}
-
 static bool choose_section(struct module *module, size_t index, struct reason *why)
 {
     const struct elf *elf = &module->elf;
@@ -37,8 +32,7 @@ static bool choose_section(struct module *module, size_t index, struct reason *w
     const char *name = elf_section_name(elf, section);
     bool *is_kept = &module->parts[index].is_kept;
 
-    /* From these, a driver could make the kernel's code anew, without the stubs. */
-    if (starts_with(name, ".nv.capmerc") || starts_with(name, ".nv.merc"))
+    if (elf_is_second_form(elf, section)) /* it has no stubs */
         return true;
     if (is_relocations(section)) /* it goes with its target */
         return true;
@@ -47,8 +41,8 @@ static bool choose_section(struct module *module, size_t index, struct reason *w
         *is_kept = true;
         return true;
     }
-    if (is_code(section) || is_code(elf_section(elf, section.sh_info))) {
-        *is_kept = (is_code(section) ? index : section.sh_info) == module->text;
+    if (elf_owner(elf, index)) {
+        *is_kept = elf_owner(elf, index) == module->text;
         return true;
     }
     for (size_t i = 0; i < sizeof shared_sections / sizeof *shared_sections; i++) {
@@ -67,16 +61,12 @@ bool module_open(struct module *module, struct bytes cubin, const char *symbol, 
     const struct elf *elf = &module->elf;
     if (!elf_open(&module->elf, cubin.data, cubin.size))
         return REFUSE(why, DAMAGED);
-    for (size_t i = 1; i < elf->symbol_count && !module->kernel; i++) {
-        Elf64_Sym candidate = elf_symbol(elf, i);
-        if (elf_is_kernel(candidate) && strcmp(elf_symbol_name(elf, candidate), symbol) == 0)
-            module->kernel = i;
-    }
+    module->kernel = elf_find_kernel(elf, symbol);
     if (!module->kernel)
         return REFUSE(why, "its cubin has no kernel of that name");
     module->text = elf_symbol(elf, module->kernel).st_shndx;
     Elf64_Shdr text = elf_section(elf, module->text);
-    if (!is_code(text) || text.sh_type != SHT_PROGBITS ||
+    if (!(text.sh_flags & SHF_EXECINSTR) || text.sh_type != SHT_PROGBITS ||
         elf_symbol(elf, module->kernel).st_value ||
         elf_section(elf, elf->header.e_shstrndx).sh_type != SHT_STRTAB ||
         elf_section(elf, elf_section(elf, elf->symbol_table).sh_link).sh_type != SHT_STRTAB)

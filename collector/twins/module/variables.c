@@ -123,19 +123,20 @@ bool variables_bind(struct module *module, const struct twin_code *twin, struct 
         module->is_bound[i] =
             is_in(elf, symbol, ".nv.global") && ELF64_ST_TYPE(symbol.st_info) != STT_SECTION;
     }
-    /* All are chosen first, since a section that is kept for a literal needs none of its own. */
     for (size_t i = 1; i < elf->header.e_shnum; i++) {
-        Elf64_Shdr section = elf_section(elf, i);
-        const char *name = elf_section_name(elf, section);
-        if (!twin->reads_addresses && strcmp(name, ".nv.constant4") == 0)
+        if (!twin->reads_addresses &&
+            strcmp(elf_section_name(elf, elf_section(elf, i)), ".nv.constant4") == 0)
             module->parts[i].is_kept = false;
     }
+    /* All are chosen before any is bound, since a section that is kept for a literal needs none. */
     for (size_t i = 1; i < elf->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(elf, i);
-        if (is_relocations(section))
-            module->parts[i].is_kept = section.sh_link == elf->symbol_table &&
-                                       module_keeps(module, section.sh_info) &&
-                                       !is_relocations(elf_section(elf, section.sh_info));
+        if (!is_relocations(section) || !module_keeps(module, section.sh_info))
+            continue;
+        if (section.sh_link != elf->symbol_table ||
+            is_relocations(elf_section(elf, section.sh_info)))
+            return REFUSE(why, DAMAGED);
+        module->parts[i].is_kept = true;
     }
     for (size_t i = 1; i < elf->header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(elf, i);

@@ -10,8 +10,8 @@
 
 /* In the comments, n is operand b as a number. From U_MOVE on, all registers are uniform. */
 enum form {
-    NOTHING,
-    PAUSE,
+    NOTHING,           /* padding */
+    PAUSE,             /* a few cycles */
     STOP,              /* the thread exits */
     MOVE,              /* d = n */
     MOVE_UNIFORM,      /* d = uniform b */

@@ -14,8 +14,8 @@ struct kernel {
     unsigned registers;
     unsigned argument_bytes;
     bool calls_driver, has_jump_tables;
-    struct buffer
-        entrances; /* 32-bit offsets: the starts of its functions, and its tables' targets */
+    /* 32-bit offsets: the starts of its functions, and its tables' targets. */
+    struct buffer entrances;
 };
 
 struct line {

@@ -41,7 +41,7 @@ static const CUpti_CallbackId launches[] = {
     }
 static const struct load {
     CUpti_CallbackId id;
-    size_t offset;
+    unsigned offset;
     bool is_result, is_module;
 } loads[] = {
     GETS(cuModuleLoad, module, true),

@@ -98,7 +98,8 @@ static struct kernel *kernel_of(CUfunction handle, const char *symbol)
 static void make(const struct kernel *kernel, CUcontext context, char kind, struct made *made)
 {
     struct twin_request request = {context, kernel->function, kernel->symbol, kind == 'f', habits};
-    if (getenv("TWINS_MOST") && ++twin_count > strtoul(getenv("TWINS_MOST"), NULL, 0))
+    const char *most = getenv("TWINS_MOST");
+    if (most && ++twin_count > strtoul(most, NULL, 0))
         free_twins();
     for (int tries = 0; tries < 2; tries++) {
         struct gauges before = gauges_read();
