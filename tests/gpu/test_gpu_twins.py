@@ -14,13 +14,13 @@ sys.path.append(str(Path(__file__).resolve().parent / "twins"))
 
 import findings  # noqa: E402
 import harness  # noqa: E402
-from session import VARIANTS, Session  # noqa: E402
+from batch import VARIANTS, Batch  # noqa: E402
 from support import SCRATCH, GpuTest, needs, show  # noqa: E402
 
 
 @functools.lru_cache(maxsize=None)
-def session():
-    ended = Session(SCRATCH, START).run_all()
+def batch():
+    ended = Batch(SCRATCH, START).run_all()
     summary = findings.summary(ended)
     print(summary[:6000], file=sys.stderr)
     if os.environ.get("ROOF_KEEP_RUNS"):
@@ -34,7 +34,7 @@ def session():
 class Twins(GpuTest):
     def processes(self, prefix):
         """Those of some groups, in which nothing went wrong."""
-        processes = [each for each in session().processes if each.group.startswith(prefix)]
+        processes = [each for each in batch().processes if each.group.startswith(prefix)]
         problems = list(findings.problem_lines(processes))
         if problems:
             self.fail(f"{len(problems)} problems, the first: {problems[0][:300]}")
@@ -78,7 +78,7 @@ class Twins(GpuTest):
 
     @needs("torch")
     def test_nearly_all_of_pytorch_gets_twins(self):
-        processes = [each for each in session().processes if each.group in ("models", "operators")]
+        processes = [each for each in batch().processes if each.group in ("models", "operators")]
         twins = [pair for pair in findings.twins(processes) if pair[1].kind == "f"]
         made = {kernel.symbol for kernel, twin in twins if not twin.refusal}
         share = 100 * len(made) / max(1, len({kernel.symbol for kernel, _ in twins}))

@@ -1,4 +1,4 @@
-"""Sums up a session, and packs what is needed to look into it without a GPU."""
+"""Sums up a batch, and packs what is needed to look into it without a GPU."""
 
 import statistics
 import time
@@ -80,8 +80,8 @@ def problem_lines(processes):
                 yield f"{place}: {problem.text} [{symbols}]"
 
 
-def summary(session):
-    processes = session.processes
+def summary(batch):
+    processes = batch.processes
     made = [twin for _, twin in twins(processes) if not twin.refusal]
     gauged = events([each for each in processes if each.group == "memory"], "twin")
     reasons = defaultdict(set)
@@ -115,14 +115,14 @@ def summary(session):
             ),
         ],
         "Operators": [str(len(events([p for p in processes if p.group == "operators"], "case")))],
-        "Ends in s": [" ".join(f"{name}={end:.0f}" for name, end in session.stages.items())],
+        "Ends in s": [" ".join(f"{name}={end:.0f}" for name, end in batch.stages.items())],
     }
     return "\n".join(f"== {title}\n" + "\n".join(lines) for title, lines in sections.items())
 
 
-def wanted_files(session):
+def wanted_files(batch):
     """The most useful first."""
-    cubins, processes = session.folder / "cubins", session.processes
+    cubins, processes = batch.folder / "cubins", batch.processes
     at_fault = [k for each in processes for problem in each.problems for k in problem.kernels[:3]]
     refused = {}
     for kernel, twin in twins(processes):
@@ -131,7 +131,7 @@ def wanted_files(session):
     kernels = {kernel.symbol: kernel for kernel in events(processes, "kernel")}
     unseen = [[k for s, k in kernels.items() if part in s][:12] for part in UNSEEN_ELSEWHERE]
 
-    yield from session.folder.glob("*.txt")
+    yield from batch.folder.glob("*.txt")
     yield from (each.notes.path for each in processes if each.group != "operators")
     for kernel in at_fault[:60]:
         yield from cubins.glob(f"twin-{kernel.pid}-{kernel.kernel}-*")
@@ -143,10 +143,10 @@ def wanted_files(session):
         yield from cubins.glob(f"twin-{kernel.pid}-{kernel.kernel}-f0*")
 
 
-def pack(session, path):
+def pack(batch, path):
     deadline = time.time() + PACKING_SECONDS
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as archive:
-        for file in dict.fromkeys(wanted_files(session)):
+        for file in dict.fromkeys(wanted_files(batch)):
             # These files shrink to less than a half.
             fits = file.exists() and archive.fp.tell() + file.stat().st_size / 2 < MOST_BYTES
             if fits and time.time() < deadline:

@@ -28,7 +28,7 @@ GEMM_BYTES["int8"] = (1, 4)
 Process = namedtuple("Process", "group notes output problems")
 
 
-class Session:
+class Batch:
     def __init__(self, folder, start):
         """`start` is the time from which its limits count."""
         self.folder, self.start = folder, start
