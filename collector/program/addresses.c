@@ -11,7 +11,7 @@
 
 enum {
     ADDRESS_BITS = 48,
-    /* Below this the driver reserves whole stretches that a pair of small integers would hit. */
+    /* Below this the driver reserves whole ranges that a pair of small integers would hit. */
     LOW_BITS = 40,
     GRANULE_BITS = 21,
     CACHE_SIZE = 8192,

@@ -62,12 +62,12 @@ enum {
 
 /*
  * After a launch, the board is summed up in 64-bit totals: one for each counter, and then one for
- * each stretch of the sketches. That holds four 16-bit numbers of marks, by their address modulo 4.
+ * each slice of the sketches. That holds four 16-bit numbers of marks, by their address modulo 4.
  */
 enum {
-    STRETCH_BYTES = TILE_SKETCH_BYTES,
-    LINE_STRETCHES = LINE_SKETCH_BYTES / STRETCH_BYTES,
-    FIRST_TILE_TOTAL = COUNTERS + DIRECTIONS * LINE_STRETCHES,
+    SLICE_BYTES = TILE_SKETCH_BYTES,
+    LINE_SLICES = LINE_SKETCH_BYTES / SLICE_BYTES,
+    FIRST_TILE_TOTAL = COUNTERS + DIRECTIONS * LINE_SLICES,
     MOST_TOTALS = FIRST_TILE_TOTAL + SLOTS * DIRECTIONS,
 };
 

@@ -33,13 +33,13 @@ static unsigned marks_at(uint64_t total, unsigned remainder)
 }
 
 /* Each of a line's sectors has a sketch of its own, within the cells. */
-static double sector_bytes(const uint64_t *stretches)
+static double sector_bytes(const uint64_t *slices)
 {
     double sectors = 0;
     for (unsigned sector = 0; sector < LINE_SECTORS; sector++) {
         double marks = 0;
-        for (unsigned i = 0; i < LINE_STRETCHES; i++)
-            marks += marks_at(stretches[i], sector);
+        for (unsigned i = 0; i < LINE_SLICES; i++)
+            marks += marks_at(slices[i], sector);
         sectors += things_for(marks, LINE_CELLS);
     }
     return sectors * SECTOR_BYTES;
@@ -88,7 +88,7 @@ static const char *find_footprint(const struct legend *legend, const uint64_t *t
         return "it used textures, bulk copies or other memory that its twin can't follow";
     double bytes[DIRECTIONS];
     for (enum direction direction = READ; direction < DIRECTIONS; direction++) {
-        bytes[direction] = sector_bytes(totals + COUNTERS + direction * LINE_STRETCHES) +
+        bytes[direction] = sector_bytes(totals + COUNTERS + direction * LINE_SLICES) +
                            tile_bytes(legend, totals, direction, arguments);
         if (isnan(bytes[direction]))
             return "it used a tensor map that is not among its arguments";

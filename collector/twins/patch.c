@@ -3,7 +3,7 @@
 #include "collector/twins/module/attributes.h"
 
 static bool write_twin(const struct patch_request *request, struct module *module,
-                       struct twin_code *twin, struct patch *patch, struct reason *why)
+                       struct twin_code *twin, struct patch *patch, struct why *why)
 {
     *module_edit(module, module->text, false) = twin->code;
     twin->code = (struct buffer){0};
@@ -25,13 +25,13 @@ static bool write_twin(const struct patch_request *request, struct module *modul
     return !patch->cubin.failed || REFUSE(why, "its twin would be too large");
 }
 
-static bool is_known(int capability, struct reason *why)
+static bool is_known(int capability, struct why *why)
 {
     return (capability >= VOLTA && capability <= NEWEST) ||
            REFUSE(why, "twins are not made for sm_%d", capability);
 }
 
-bool patch_kernel(const struct patch_request *request, struct patch *patch, struct reason *why)
+bool patch_kernel(const struct patch_request *request, struct patch *patch, struct why *why)
 {
     *patch = (struct patch){0};
     struct module module;

@@ -21,7 +21,7 @@ struct patch {
 };
 
 /* On failure there is nothing to free. */
-bool patch_kernel(const struct patch_request *request, struct patch *patch, struct reason *why);
+bool patch_kernel(const struct patch_request *request, struct patch *patch, struct why *why);
 
 /* Fills in the board's address, which completes the cubin. Call it once. */
 void patch_place(struct patch *patch, uint64_t board);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-struct reason {
+struct why {
     char text[120];
 };
 

@@ -92,7 +92,7 @@ static uint64_t find_variable(void *module, const char *name, uint64_t size)
     return result == CUDA_SUCCESS && found_size == size ? address : 0;
 }
 
-static bool make_code(const struct twin_request *request, struct twin *twin, struct reason *why)
+static bool make_code(const struct twin_request *request, struct twin *twin, struct why *why)
 {
     CUmodule module;
     struct patch_request wanted = {.symbol = request->symbol,
@@ -108,7 +108,7 @@ static bool make_code(const struct twin_request *request, struct twin *twin, str
     return is_made && (cubins_reserve(twin->bytes) || REFUSE(why, AT_THE_LIMIT));
 }
 
-struct twin *twin_prepare(const struct twin_request *request, struct reason *why)
+struct twin *twin_prepare(const struct twin_request *request, struct why *why)
 {
     struct twin *twin = calloc(1, sizeof *twin + strlen(request->symbol) + 1);
     if (!twin) {
@@ -155,7 +155,7 @@ static struct constant *constants_of(const struct twin *twin, size_t *count)
     return (struct constant *)twin->patch.constants.list.data;
 }
 
-static bool load_module(struct twin *twin, struct reason *why)
+static bool load_module(struct twin *twin, struct why *why)
 {
     patch_place(&twin->patch, board_address(twin->board));
     CUmodule module;
@@ -185,7 +185,7 @@ static void set_loading(bool is_on, CUstreamCaptureMode *mode)
     twin_driver.cuThreadExchangeStreamCaptureMode(mode);
 }
 
-bool twin_load(struct twin *twin, struct reason *why)
+bool twin_load(struct twin *twin, struct why *why)
 {
     if (twin->is_orphan)
         return REFUSE(why, "its module was unloaded");
@@ -221,7 +221,7 @@ void twin_free(struct twin *twin)
 }
 
 /* In the stream's order, the twin gets what the kernel would have read. */
-static bool copy_constants(const struct twin *twin, CUstream stream, struct reason *why)
+static bool copy_constants(const struct twin *twin, CUstream stream, struct why *why)
 {
     size_t count;
     const struct constant *constants = constants_of(twin, &count);
@@ -233,7 +233,7 @@ static bool copy_constants(const struct twin *twin, CUstream stream, struct reas
     return true;
 }
 
-static bool can_run(const struct twin *twin, CUstream stream, struct reason *why)
+static bool can_run(const struct twin *twin, CUstream stream, struct why *why)
 {
     CUstreamCaptureStatus status;
     if (twin->is_orphan)
@@ -244,30 +244,30 @@ static bool can_run(const struct twin *twin, CUstream stream, struct reason *why
            (status == CU_STREAM_CAPTURE_STATUS_NONE || REFUSE(why, "its stream is being captured"));
 }
 
-struct turn *twin_begin(struct twin *twin, const struct twin_launch *launch, CUfunction *instead,
-                        struct reason *why)
+struct twin_run *twin_begin(struct twin *twin, const struct twin_launch *launch,
+                            CUfunction *instead, struct why *why)
 {
     if (!can_run(twin, launch->stream, why))
         return NULL;
-    struct turn *turn =
-        turn_begin(twin->board, launch->stream, &twin->patch.legend, launch->arguments, why);
-    if (!turn)
+    struct twin_run *run =
+        run_begin(twin->board, launch->stream, &twin->patch.legend, launch->arguments, why);
+    if (!run)
         return NULL;
     if (!pair_fits(&twin->pair, launch, why) || !copy_constants(twin, launch->stream, why) ||
-        !turn_ready(turn, why)) {
-        turn_cancel(turn);
+        !run_ready(run, why)) {
+        run_cancel(run);
         return NULL;
     }
     *instead = twin->pair.twin;
-    return turn;
+    return run;
 }
 
-void twin_end(struct turn *turn)
+void twin_end(struct twin_run *run)
 {
-    turn_end(turn);
+    run_end(run);
 }
 
-bool twin_poll(struct turn *turn, struct twin_counts *counts)
+bool twin_poll(struct twin_run *run, struct twin_counts *counts)
 {
-    return turn_poll(turn, counts);
+    return run_poll(run, counts);
 }

@@ -43,7 +43,7 @@ struct twin_request {
  * for the GPU nor takes its memory. One thread at a time, to bound the host's memory. Here and in
  * twin_load(), the reason AT_THE_LIMIT lasts only until other twins are freed.
  */
-struct twin *twin_prepare(const struct twin_request *request, struct reason *why);
+struct twin *twin_prepare(const struct twin_request *request, struct why *why);
 
 struct twin_cost {
     size_t device_bytes; /* that loading it would take now, with what it is the first to need */
@@ -59,7 +59,7 @@ struct twin_cost twin_cost(const struct twin *twin);
  * other threads' launches. So it is safe only when no kernel that is running or queued waits for
  * work that is yet to be submitted. It is no part of a capture. One thread at a time.
  */
-bool twin_load(struct twin *twin, struct reason *why);
+bool twin_load(struct twin *twin, struct why *why);
 /* As for twin_load(). All its launches must have been polled to their end. */
 void twin_free(struct twin *twin);
 
@@ -71,17 +71,17 @@ struct twin_launch {
     struct bytes arguments; /* laid out as the kernel gets them */
 };
 
-struct turn;
+struct twin_run;
 
 /*
  * Gives the function to launch in the kernel's place, with all else unchanged. NULL means that this
  * launch must be the kernel's own; a later one may still be the twin's. It does not wait.
  */
-struct turn *twin_begin(struct twin *twin, const struct twin_launch *launch, CUfunction *instead,
-                        struct reason *why);
+struct twin_run *twin_begin(struct twin *twin, const struct twin_launch *launch,
+                            CUfunction *instead, struct why *why);
 /* After the launch, also a failed one, on the same thread. It queues one small kernel behind it. */
-void twin_end(struct turn *turn);
-/* After twin_end(). Returns true once, with the counts, and frees the turn. It calls no driver. */
-bool twin_poll(struct turn *turn, struct twin_counts *counts);
+void twin_end(struct twin_run *run);
+/* After twin_end(). Returns true once, with the counts, and frees the run. It calls no driver. */
+bool twin_poll(struct twin_run *run, struct twin_counts *counts);
 
 #endif

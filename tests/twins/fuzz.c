@@ -28,7 +28,7 @@ static void try_packing(struct bytes plain)
 static void try_patching(const struct patch_request *request)
 {
     struct patch patch;
-    struct reason why = {""};
+    struct why why = {""};
     if (!patch_kernel(request, &patch, &why)) {
         if (!*why.text)
             abort();

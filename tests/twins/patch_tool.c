@@ -74,7 +74,7 @@ static void make(const struct patch_request *request, const struct elf *elf, Elf
         fclose(file);
     }
     struct patch patch;
-    struct reason why;
+    struct why why;
     if (!patch_kernel(request, &patch, &why)) {
         printf("%s\trefused %s\n", request->symbol, why.text);
         return;

@@ -36,8 +36,7 @@ static uint32_t mix(uint32_t value)
 static void mark(size_t offset)
 {
     if (!board[offset])
-        totals[COUNTERS + (offset - LINE_SKETCHES) / STRETCH_BYTES] += UINT64_C(1)
-                                                                       << offset % 4 * 16;
+        totals[COUNTERS + (offset - LINE_SKETCHES) / SLICE_BYTES] += UINT64_C(1) << offset % 4 * 16;
     board[offset] = 1;
 }
 

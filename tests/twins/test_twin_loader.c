@@ -16,7 +16,7 @@
 static struct bytes cubin;
 static struct pretend kernel;
 static struct twin_launch launch;
-static struct reason why;
+static struct why why;
 static struct twin_counts counts;
 static CUfunction instead;
 
@@ -60,13 +60,13 @@ static void let_tally_end(uint64_t *totals)
 
 static bool run(struct twin *twin)
 {
-    struct turn *turn = twin_begin(twin, &launch, &instead, &why);
-    if (!turn)
+    struct twin_run *run = twin_begin(twin, &launch, &instead, &why);
+    if (!run)
         return false;
-    twin_end(turn);
+    twin_end(run);
     if (books.totals)
         let_tally_end(books.totals);
-    assert_true(twin_poll(turn, &counts));
+    assert_true(twin_poll(run, &counts));
     return true;
 }
 
@@ -91,18 +91,18 @@ static void counts_a_launch(void **unused)
     assert_true(twin_load(twin, &why));
     assert_in_range(cost.device_bytes, books.device_bytes + books.last_twin->cubin.size, 32000000);
 
-    struct turn *turn = twin_begin(twin, &launch, &instead, &why);
+    struct twin_run *run = twin_begin(twin, &launch, &instead, &why);
     assert_ptr_equal(instead, books.last_twin);
     /* The module's __constant__ data is `scale`. */
     assert_true(books.copy.from == (CUdeviceptr)&kernel && books.copy.to == (CUdeviceptr)instead &&
                 books.copy.size == 16 && books.copy.stream == STREAM);
-    twin_end(turn);
-    assert_false(twin_poll(turn, &counts));
+    twin_end(run);
+    assert_false(twin_poll(run, &counts));
     let_tally_end(books.totals);
     books.totals[books.total_count - 1] = UINT64_MAX;
-    assert_false(twin_poll(turn, &counts));
+    assert_false(twin_poll(run, &counts));
     let_tally_end(books.totals);
-    assert_true(twin_poll(turn, &counts));
+    assert_true(twin_poll(run, &counts));
     assert_true(counts.flops[ROOF_FP32] == 77 && counts.read_bytes == 0);
 
     assert_true(run(twin));
@@ -115,11 +115,11 @@ static void a_board_serves_one_stream_at_a_time(void **unused)
     (void)unused;
     const char *busy = "a twin in another stream is using the same memory";
     struct twin *twin = load(false, 0), *other = load(false, 0);
-    struct turn *first = twin_begin(twin, &launch, &instead, &why);
+    struct twin_run *first = twin_begin(twin, &launch, &instead, &why);
     assert_does_not_run(twin, busy);
     twin_end(first);
     uint64_t *first_totals = books.totals;
-    struct turn *second = twin_begin(twin, &launch, &instead, &why);
+    struct twin_run *second = twin_begin(twin, &launch, &instead, &why);
     twin_end(second);
     uint64_t *second_totals = books.totals;
     assert_ptr_not_equal(first_totals, second_totals);
@@ -280,15 +280,15 @@ static void ends_with_its_module_and_context(void **unused)
     (void)unused;
     struct twin *twin = load(false, 0);
     struct pretend *module = books.last_twin;
-    struct turn *turn = twin_begin(twin, &launch, &instead, &why);
-    twin_end(turn);
+    struct twin_run *run = twin_begin(twin, &launch, &instead, &why);
+    twin_end(run);
     twins_forget_module(CONTEXT, 1);
     assert_does_not_run(twin, "its module was unloaded");
     assert_refused(prepare(&kernel, false, 0), "its code was not seen when it was loaded");
-    assert_false(twin_poll(turn, &counts));
+    assert_false(twin_poll(run, &counts));
 
     twins_forget_context(CONTEXT);
-    assert_true(twin_poll(turn, &counts) && isnan(counts.flops[ROOF_FP32]) && counts.why_no_flops);
+    assert_true(twin_poll(run, &counts) && isnan(counts.flops[ROOF_FP32]) && counts.why_no_flops);
     twin_free(twin);
     assert_int_equal(books.modules, 1);
     twin_driver.cuModuleUnload((CUmodule)module);

@@ -46,7 +46,7 @@ static void assert_verdict(const char *kernel, bool with_footprint, const char *
     struct patch_request request = {
         {copy, original.size}, kernel, with_footprint, {fixture_variable, NULL}, 0};
     struct patch patch;
-    struct reason why = {"made"};
+    struct why why = {"made"};
     if (patch_kernel(&request, &patch, &why))
         patch_free(&patch);
     assert_string_equal(why.text, reason);

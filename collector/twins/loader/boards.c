@@ -16,8 +16,8 @@
 
 enum {
     SMALL_BOARDS = PAGE_BYTES / SMALL_BOARD_BYTES,
-    MOST_TURNS = 512,
-    TOTALS_BYTES = MOST_TURNS * MOST_TOTALS * sizeof(uint64_t),
+    MOST_RUNS = 512,
+    TOTALS_BYTES = MOST_RUNS * MOST_TOTALS * sizeof(uint64_t),
 };
 
 struct board {
@@ -27,7 +27,7 @@ struct board {
     bool is_filled, is_broken;
     bool is_kept; /* a launch is being made */
     unsigned long long stream_id;
-    const struct turn *last; /* NULL once its counts were taken */
+    const struct twin_run *last; /* NULL once its counts were taken */
 };
 
 /* A context. It outlives that until its last twin is freed. */
@@ -36,14 +36,14 @@ struct site {
     CUcontext context; /* NULL once it has ended */
     size_t twins, device_bytes;
     CUfunction tally;
-    uint64_t (*totals)[MOST_TOTALS]; /* pinned, a row for each turn */
+    uint64_t (*totals)[MOST_TOTALS]; /* pinned, a row for each run */
     CUdeviceptr totals_on_device;
-    bool is_row_taken[MOST_TURNS];
+    bool is_row_taken[MOST_RUNS];
     struct board small[SMALL_BOARDS], large;
     size_t assigned;
 };
 
-struct turn {
+struct twin_run {
     struct board *board;
     CUstream stream;
     size_t row;
@@ -92,7 +92,7 @@ static void free_if_unused(struct site *site)
 }
 
 /* Counts one more twin there. */
-static struct site *enter_site(CUcontext context, bool is_large, size_t bytes, struct reason *why)
+static struct site *enter_site(CUcontext context, bool is_large, size_t bytes, struct why *why)
 {
     struct site *site = site_of(context);
     if (!site && cubins_reserve(TOTALS_BYTES)) {
@@ -114,7 +114,7 @@ static struct site *enter_site(CUcontext context, bool is_large, size_t bytes, s
 }
 
 /* What succeeded before a failure is kept for the next try. */
-static bool equip(struct site *site, struct reason *why)
+static bool equip(struct site *site, struct why *why)
 {
     CUmodule module;
     if (!site->tally && !(DRIVER(why, cuModuleLoadData, &module, tally_source) &&
@@ -133,7 +133,7 @@ static bool has_one_upper_half(CUdeviceptr address, size_t size)
     return address >> 32 == (address + size - 1) >> 32;
 }
 
-static bool allocate(size_t size, CUdeviceptr *address, struct reason *why)
+static bool allocate(size_t size, CUdeviceptr *address, struct why *why)
 {
     if (!DRIVER(why, cuMemAlloc_v2, address, size))
         return false;
@@ -148,7 +148,7 @@ static bool allocate(size_t size, CUdeviceptr *address, struct reason *why)
     return REFUSE(why, NO_MEMORY);
 }
 
-static bool add_boards(struct site *site, bool is_large, struct reason *why)
+static bool add_boards(struct site *site, bool is_large, struct why *why)
 {
     size_t bytes = cost_of(site, is_large);
     CUdeviceptr address;
@@ -174,7 +174,7 @@ static void leave_site(struct site *site, size_t bytes)
     pthread_mutex_unlock(&lock);
 }
 
-struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct reason *why)
+struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct why *why)
 {
     pthread_mutex_lock(&lock);
     struct site *site = enter_site(context, is_large, bytes, why);
@@ -208,111 +208,110 @@ CUdeviceptr board_address(const struct board *board)
     return board->address;
 }
 
-static bool has_arrived(const struct turn *turn)
+static bool has_arrived(const struct twin_run *run)
 {
-    const uint64_t *totals = turn->board->site->totals[turn->row];
-    for (size_t i = 0; i < turn->legend.totals; i++) {
+    const uint64_t *totals = run->board->site->totals[run->row];
+    for (size_t i = 0; i < run->legend.totals; i++) {
         if (__atomic_load_n(&totals[i], __ATOMIC_ACQUIRE) == NOT_YET)
             return false;
     }
     return true;
 }
 
-static bool keep_board(struct turn *turn, unsigned long long stream_id, struct reason *why)
+static bool keep_board(struct twin_run *run, unsigned long long stream_id, struct why *why)
 {
-    struct board *board = turn->board;
+    struct board *board = run->board;
     struct site *site = board->site;
     if (!site->context || board->is_broken)
         return REFUSE(why, "its context has ended or failed");
     if (board->is_kept ||
         (board->last && board->stream_id != stream_id && !has_arrived(board->last)))
         return REFUSE(why, "a twin in another stream is using the same memory");
-    const bool *row = memchr(site->is_row_taken, false, MOST_TURNS);
+    const bool *row = memchr(site->is_row_taken, false, MOST_RUNS);
     if (!row)
-        return REFUSE(why, "%d launches of twins are under way", MOST_TURNS);
-    turn->row = (size_t)(row - site->is_row_taken);
-    site->is_row_taken[turn->row] = board->is_kept = true;
+        return REFUSE(why, "%d launches of twins are under way", MOST_RUNS);
+    run->row = (size_t)(row - site->is_row_taken);
+    site->is_row_taken[run->row] = board->is_kept = true;
     board->stream_id = stream_id;
-    memset(site->totals[turn->row], 0xff, sizeof *site->totals);
+    memset(site->totals[run->row], 0xff, sizeof *site->totals);
     return true;
 }
 
-struct turn *turn_begin(struct board *board, CUstream stream, const struct legend *legend,
-                        struct bytes arguments, struct reason *why)
+struct twin_run *run_begin(struct board *board, CUstream stream, const struct legend *legend,
+                           struct bytes arguments, struct why *why)
 {
     unsigned long long stream_id;
     if (!DRIVER(why, cuStreamGetId, stream, &stream_id))
         return NULL;
     /* Only tensor maps are read from them. */
     size_t size = legend->totals > FIRST_TILE_TOTAL ? arguments.size : 0;
-    struct turn *turn = malloc(sizeof *turn + size);
-    if (!turn) {
+    struct twin_run *run = malloc(sizeof *run + size);
+    if (!run) {
         (void)REFUSE(why, NO_MEMORY);
         return NULL;
     }
-    *turn =
-        (struct turn){.board = board, .stream = stream, .legend = *legend, .argument_bytes = size};
-    bytes_read(arguments, 0, turn->arguments, size);
+    *run = (struct twin_run){
+        .board = board, .stream = stream, .legend = *legend, .argument_bytes = size};
+    bytes_read(arguments, 0, run->arguments, size);
     pthread_mutex_lock(&lock);
-    bool is_kept = keep_board(turn, stream_id, why);
+    bool is_kept = keep_board(run, stream_id, why);
     pthread_mutex_unlock(&lock);
     if (is_kept)
-        return turn;
-    free(turn);
+        return run;
+    free(run);
     return NULL;
 }
 
-bool turn_ready(struct turn *turn, struct reason *why)
+bool run_ready(struct twin_run *run, struct why *why)
 {
-    struct board *board = turn->board;
-    board->is_filled = board->is_filled || DRIVER(why, cuMemsetD8Async, board->address, 0xff,
-                                                  board->size, turn->stream);
+    struct board *board = run->board;
+    board->is_filled = board->is_filled ||
+                       DRIVER(why, cuMemsetD8Async, board->address, 0xff, board->size, run->stream);
     return board->is_filled;
 }
 
-static void free_turn(struct turn *turn)
+static void free_run(struct twin_run *run)
 {
-    turn->board->site->is_row_taken[turn->row] = false;
-    if (turn->board->last == turn)
-        turn->board->last = NULL;
-    free(turn);
+    run->board->site->is_row_taken[run->row] = false;
+    if (run->board->last == run)
+        run->board->last = NULL;
+    free(run);
 }
 
-void turn_cancel(struct turn *turn)
+void run_cancel(struct twin_run *run)
 {
     pthread_mutex_lock(&lock);
-    turn->board->is_kept = false;
-    free_turn(turn);
+    run->board->is_kept = false;
+    free_run(run);
     pthread_mutex_unlock(&lock);
 }
 
-void turn_end(struct turn *turn)
+void run_end(struct twin_run *run)
 {
-    struct board *board = turn->board;
+    struct board *board = run->board;
     const struct site *site = board->site;
-    CUdeviceptr totals = site->totals_on_device + turn->row * sizeof *site->totals;
+    CUdeviceptr totals = site->totals_on_device + run->row * sizeof *site->totals;
     void *arguments[] = {&board->address, &totals};
     CUresult result =
-        twin_driver.cuLaunchKernel(site->tally, turn->legend.totals, 1, 1, TALLY_THREADS, 1, 1, 0,
-                                   turn->stream, arguments, NULL);
+        twin_driver.cuLaunchKernel(site->tally, run->legend.totals, 1, 1, TALLY_THREADS, 1, 1, 0,
+                                   run->stream, arguments, NULL);
     pthread_mutex_lock(&lock);
-    board->is_broken = turn->has_failed = result != CUDA_SUCCESS;
+    board->is_broken = run->has_failed = result != CUDA_SUCCESS;
     board->is_kept = false;
-    board->last = turn;
+    board->last = run;
     pthread_mutex_unlock(&lock);
 }
 
-bool turn_poll(struct turn *turn, struct twin_counts *counts)
+bool run_poll(struct twin_run *run, struct twin_counts *counts)
 {
     pthread_mutex_lock(&lock);
-    const struct site *site = turn->board->site;
-    bool is_lost = turn->has_failed || !site->context, is_over = is_lost || has_arrived(turn);
+    const struct site *site = run->board->site;
+    bool is_lost = run->has_failed || !site->context, is_over = is_lost || has_arrived(run);
     if (is_over) {
-        *counts = is_lost
-                      ? counts_unknown("its context has ended or failed")
-                      : counts_from_totals(&turn->legend, site->totals[turn->row],
-                                           (struct bytes){turn->arguments, turn->argument_bytes});
-        free_turn(turn);
+        *counts = is_lost ? counts_unknown("its context has ended or failed")
+                          : counts_from_totals(&run->legend, site->totals[run->row],
+                                               (struct bytes){run->arguments, run->argument_bytes});
+        free_run(run);
     }
     pthread_mutex_unlock(&lock);
     return is_over;

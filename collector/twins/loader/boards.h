@@ -17,23 +17,23 @@ size_t boards_cost(CUcontext context, bool is_large);
  * Picks a board for a twin, and counts the twin's own bytes against the context's limit. The
  * context must be current. One thread at a time.
  */
-struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct reason *why);
+struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct why *why);
 void board_unassign(struct board *board, size_t bytes);
 void boards_forget_context(CUcontext context);
 
 CUdeviceptr board_address(const struct board *board);
 
 /* A launch, from before it is made until its counts are taken. */
-struct turn;
+struct twin_run;
 
-/* Keeps the board for one launch, up to turn_end() or turn_cancel(). */
-struct turn *turn_begin(struct board *board, CUstream stream, const struct legend *legend,
-                        struct bytes arguments, struct reason *why);
-/* The last step before the launch. If it succeeds, the turn can't be cancelled. */
-bool turn_ready(struct turn *turn, struct reason *why);
-void turn_cancel(struct turn *turn);
-void turn_end(struct turn *turn);
-/* Frees the turn if it returns true. */
-bool turn_poll(struct turn *turn, struct twin_counts *counts);
+/* Keeps the board for one launch, up to run_end() or run_cancel(). */
+struct twin_run *run_begin(struct board *board, CUstream stream, const struct legend *legend,
+                           struct bytes arguments, struct why *why);
+/* The last step before the launch. If it succeeds, the run can't be cancelled. */
+bool run_ready(struct twin_run *run, struct why *why);
+void run_cancel(struct twin_run *run);
+void run_end(struct twin_run *run);
+/* Frees the run if it returns true. */
+bool run_poll(struct twin_run *run, struct twin_counts *counts);
 
 #endif

@@ -267,7 +267,7 @@ static struct cubin *choose(CUmodule handle, uint64_t name, uint64_t names_hash,
 }
 
 static bool copy_out(struct cubin *cubin, bool is_in_doubt, const char *symbol, struct bytes *image,
-                     struct reason *why)
+                     struct why *why)
 {
     if (is_in_doubt)
         return REFUSE(why, "it can't be told from another kernel of its name");
@@ -281,7 +281,7 @@ static bool copy_out(struct cubin *cubin, bool is_in_doubt, const char *symbol, 
 }
 
 bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint64_t *hash,
-                 struct reason *why)
+                 struct why *why)
 {
     uint64_t name = hash_text(0, symbol);
     bool is_in_doubt;

@@ -22,7 +22,7 @@ void cubins_forget_context(CUcontext context);
 
 /* Gives what unpack_for() does, and the cubin's hash. */
 bool cubins_find(CUmodule module, const char *symbol, struct bytes *image, uint64_t *hash,
-                 struct reason *why);
+                 struct why *why);
 
 /* For the twins' own use of the host's memory. */
 bool cubins_reserve(size_t bytes);

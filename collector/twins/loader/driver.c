@@ -37,7 +37,7 @@ const char *twin_driver_bind(void *library)
     return twin_driver.cuThreadExchangeStreamCaptureMode ? NULL : missing;
 }
 
-bool twin_driver_succeeded(const char *function, CUresult result, struct reason *why)
+bool twin_driver_succeeded(const char *function, CUresult result, struct why *why)
 {
     return result == CUDA_SUCCESS || REFUSE(why, "%s failed with error %d", function, (int)result);
 }

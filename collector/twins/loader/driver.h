@@ -37,7 +37,7 @@ extern struct twin_driver {
 /* Fills the table from an opened libcuda. Returns NULL, or the name of a function that it lacks. */
 const char *twin_driver_bind(void *library);
 
-bool twin_driver_succeeded(const char *function, CUresult result, struct reason *why);
+bool twin_driver_succeeded(const char *function, CUresult result, struct why *why);
 
 #define DRIVER(why, function, ...)                                                                 \
     twin_driver_succeeded(#function, twin_driver.function(__VA_ARGS__), why)

@@ -1,13 +1,13 @@
 #include "collector/twins/loader/fit.h"
 
 static bool ask_both(const struct pair *pair, CUfunction_attribute attribute, int *original,
-                     int *twin, struct reason *why)
+                     int *twin, struct why *why)
 {
     return DRIVER(why, cuFuncGetAttribute, original, attribute, pair->original) &&
            DRIVER(why, cuFuncGetAttribute, twin, attribute, pair->twin);
 }
 
-bool pair_is_alike(const struct pair *pair, struct reason *why)
+bool pair_is_alike(const struct pair *pair, struct why *why)
 {
     static const CUfunction_attribute needs[] = {
         CU_FUNC_ATTRIBUTE_NUM_REGS,
@@ -26,7 +26,7 @@ bool pair_is_alike(const struct pair *pair, struct reason *why)
     return true;
 }
 
-static bool carry_over(const struct pair *pair, struct reason *why)
+static bool carry_over(const struct pair *pair, struct why *why)
 {
     /* A cluster can be large only once that is allowed. */
     static const CUfunction_attribute settings[] = {
@@ -53,7 +53,7 @@ static bool carry_over(const struct pair *pair, struct reason *why)
 
 /* Blocks that all run at once may wait for each other, also without a cooperative launch. */
 static bool keeps_blocks_together(const struct pair *pair, const struct twin_launch *launch,
-                                  struct reason *why)
+                                  struct why *why)
 {
     int original, twin, sm_count;
     CUdevice device;
@@ -71,7 +71,7 @@ static bool keeps_blocks_together(const struct pair *pair, const struct twin_lau
            REFUSE(why, "fewer of its twin's blocks could run at once");
 }
 
-bool pair_fits(const struct pair *pair, const struct twin_launch *launch, struct reason *why)
+bool pair_fits(const struct pair *pair, const struct twin_launch *launch, struct why *why)
 {
     int threads, shared_bytes;
     if (!carry_over(pair, why) ||

@@ -10,9 +10,9 @@ struct pair {
 };
 
 /* The driver must see the same needs in both, or the twin was made from other code. */
-bool pair_is_alike(const struct pair *pair, struct reason *why);
+bool pair_is_alike(const struct pair *pair, struct why *why);
 
 /* First gives the twin the attributes that the program has set by now. */
-bool pair_fits(const struct pair *pair, const struct twin_launch *launch, struct reason *why);
+bool pair_fits(const struct pair *pair, const struct twin_launch *launch, struct why *why);
 
 #endif

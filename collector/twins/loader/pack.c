@@ -1,6 +1,6 @@
 /*
  * Each piece is packed by itself, after its packed size in 32 bits. The packed form repeats: a
- * count of plain bytes, those bytes, the length of a stretch that occurred before, and how far back
+ * count of plain bytes, those bytes, the length of a match that occurred before, and how far back
  * it starts, or 0 for as far as the last. Numbers take 7 bits a byte, the lowest first.
  */
 #include "collector/twins/loader/pack.h"
@@ -44,8 +44,8 @@ static uint64_t word_at(const uint8_t *data)
     return word;
 }
 
-static void put_stretch(struct buffer *packed, const uint8_t *plain, size_t count, size_t length,
-                        size_t distance)
+static void put_match(struct buffer *packed, const uint8_t *plain, size_t count, size_t length,
+                      size_t distance)
 {
     put_number(packed, count);
     buffer_add(packed, plain, count);
@@ -74,11 +74,11 @@ static void pack_piece(struct bytes plain, struct buffer *packed)
             end += WORD;
         while (end < plain.size && data[end] == data[end - back])
             end++;
-        put_stretch(packed, data + done, at - done, end - at, back == distance ? 0 : back);
+        put_match(packed, data + done, at - done, end - at, back == distance ? 0 : back);
         distance = back;
         done = at = end;
     }
-    put_stretch(packed, data + done, plain.size - done, 0, 0);
+    put_match(packed, data + done, plain.size - done, 0, 0);
     free(table);
 }
 
@@ -91,7 +91,7 @@ static void unpack_piece(struct bytes packed, uint8_t *plain)
         next += count;
         size_t length = take_number(&next), back = take_number(&next);
         distance = back ? back : distance;
-        /* A stretch can overlap its own copy. Each round doubles what can be copied at once. */
+        /* A match can overlap its own copy. Each round doubles what can be copied at once. */
         for (const uint8_t *from = plain - distance; length;) {
             size_t step = length < (size_t)(plain - from) ? length : (size_t)(plain - from);
             plain = mempcpy(plain, from, step);

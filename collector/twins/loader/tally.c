@@ -2,7 +2,7 @@
 
 #include "collector/twins/board.h"
 
-_Static_assert(COUNTERS == 16 && COUNTER_BYTES == 16384 && STRETCH_BYTES == 131072 &&
+_Static_assert(COUNTERS == 16 && COUNTER_BYTES == 16384 && SLICE_BYTES == 131072 &&
                    TALLY_THREADS * 16 == 16384,
                "the numbers below");
 
@@ -21,7 +21,7 @@ const char tally_source[] =
     "  @is_first st.shared.u64 [total], 0;\n"
     "  bar.sync 0;\n"
 
-    /* The counters take as much room as two stretches. */
+    /* The counters take as much room as two slices. */
     "  setp.lt.u32 is_counter, block, 16;\n"
     "  selp.u32 size, 16384, 131072, is_counter;\n"
     "  selp.u32 start, 0, 14, is_counter;\n"

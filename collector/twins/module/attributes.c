@@ -91,7 +91,7 @@ static bool is_harmless(const char *function)
 }
 
 static bool read_attribute(const struct module *module, struct attribute attribute,
-                           struct kernel *kernel, struct reason *why)
+                           struct kernel *kernel, struct why *why)
 {
     struct bytes payload = attribute.payload;
     if (meanings[attribute.id].content == UNKNOWN)
@@ -120,7 +120,7 @@ static bool read_attribute(const struct module *module, struct attribute attribu
     return true;
 }
 
-bool attributes_read(const struct module *module, struct kernel *kernel, struct reason *why)
+bool attributes_read(const struct module *module, struct kernel *kernel, struct why *why)
 {
     const struct elf *elf = &module->elf;
     Elf64_Shdr text = elf_section(elf, module->text);
@@ -207,7 +207,7 @@ static bool rewrite_call_graph(struct module *module, struct bytes graph, struct
     return true;
 }
 
-bool attributes_rewrite(struct module *module, const struct twin_code *twin, struct reason *why)
+bool attributes_rewrite(struct module *module, const struct twin_code *twin, struct why *why)
 {
     for (size_t i = 1; i < module->elf.header.e_shnum; i++) {
         Elf64_Shdr section = elf_section(&module->elf, i);

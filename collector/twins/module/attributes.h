@@ -6,9 +6,9 @@
 #include "collector/twins/stubs/weave.h"
 
 /* Free the kernel's entrances whatever it returns. */
-bool attributes_read(const struct module *module, struct kernel *kernel, struct reason *why);
+bool attributes_read(const struct module *module, struct kernel *kernel, struct why *why);
 
 /* Makes them true of the twin. Call after module_number(). */
-bool attributes_rewrite(struct module *module, const struct twin_code *twin, struct reason *why);
+bool attributes_rewrite(struct module *module, const struct twin_code *twin, struct why *why);
 
 #endif

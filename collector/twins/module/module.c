@@ -25,7 +25,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool choose_section(struct module *module, size_t index, struct reason *why)
+static bool choose_section(struct module *module, size_t index, struct why *why)
 {
     const struct elf *elf = &module->elf;
     Elf64_Shdr section = elf_section(elf, index);
@@ -55,7 +55,7 @@ static bool choose_section(struct module *module, size_t index, struct reason *w
     return is_for_tools || REFUSE(why, "its cubin has an unknown section, %.60s", name);
 }
 
-bool module_open(struct module *module, struct bytes cubin, const char *symbol, struct reason *why)
+bool module_open(struct module *module, struct bytes cubin, const char *symbol, struct why *why)
 {
     *module = (struct module){0};
     const struct elf *elf = &module->elf;

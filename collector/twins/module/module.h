@@ -25,7 +25,7 @@ struct module {
 };
 
 /* Chooses the sections. Call module_close() whatever it returns. */
-bool module_open(struct module *module, struct bytes cubin, const char *symbol, struct reason *why);
+bool module_open(struct module *module, struct bytes cubin, const char *symbol, struct why *why);
 void module_close(struct module *module);
 
 bool module_keeps(const struct module *module, size_t section);

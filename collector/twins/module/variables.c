@@ -53,7 +53,7 @@ static bool has_namesake(const struct elf *elf, size_t index)
 
 /* The address is 0 for a literal that can't be found. */
 static bool find(const struct elf *elf, size_t index, struct variables variables, uint64_t *address,
-                 struct reason *why)
+                 struct why *why)
 {
     Elf64_Sym symbol = elf_symbol(elf, index);
     const char *name = elf_symbol_name(elf, symbol);
@@ -89,7 +89,7 @@ static Elf64_Rela moved(const struct module *module, const struct twin_code *twi
 }
 
 static bool bind_all(struct module *module, const struct twin_code *twin, Elf64_Shdr section,
-                     struct variables variables, struct reason *why)
+                     struct variables variables, struct why *why)
 {
     const struct elf *elf = &module->elf;
     Elf64_Rela relocation;
@@ -115,7 +115,7 @@ static bool bind_all(struct module *module, const struct twin_code *twin, Elf64_
 }
 
 bool variables_bind(struct module *module, const struct twin_code *twin, struct variables variables,
-                    struct reason *why)
+                    struct why *why)
 {
     const struct elf *elf = &module->elf;
     for (size_t i = 1; i < elf->symbol_count; i++) {
@@ -155,7 +155,7 @@ static bool can_stay_undefined(const struct elf *elf, Elf64_Sym symbol)
            strncmp(elf_symbol_name(elf, symbol), ".nv.", strlen(".nv.")) == 0;
 }
 
-bool variables_relocate(struct module *module, const struct twin_code *twin, struct reason *why)
+bool variables_relocate(struct module *module, const struct twin_code *twin, struct why *why)
 {
     const struct elf *elf = &module->elf;
     for (size_t i = 1; i < elf->header.e_shnum; i++) {
@@ -183,7 +183,7 @@ bool variables_relocate(struct module *module, const struct twin_code *twin, str
 }
 
 bool variables_list_constants(const struct module *module, struct variables variables,
-                              struct constants *constants, struct reason *why)
+                              struct constants *constants, struct why *why)
 {
     const struct elf *elf = &module->elf;
     for (size_t i = 1; i < elf->symbol_count; i++) {

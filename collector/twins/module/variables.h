@@ -24,11 +24,11 @@ struct constants {
 
 /* Writes the original's addresses where the relocations would put the twin's own. */
 bool variables_bind(struct module *module, const struct twin_code *twin, struct variables variables,
-                    struct reason *why);
+                    struct why *why);
 /* Writes the relocations that are left. Call after module_number(). */
-bool variables_relocate(struct module *module, const struct twin_code *twin, struct reason *why);
+bool variables_relocate(struct module *module, const struct twin_code *twin, struct why *why);
 
 bool variables_list_constants(const struct module *module, struct variables variables,
-                              struct constants *constants, struct reason *why);
+                              struct constants *constants, struct why *why);
 
 #endif

@@ -169,7 +169,7 @@ static bool can_have(const struct survey *survey, unsigned registers)
 }
 
 bool room_find(const struct kernel *kernel, struct survey *survey, bool for_footprint,
-               unsigned habits, struct room *room, struct reason *why)
+               unsigned habits, struct room *room, struct why *why)
 {
     const unsigned fewest = EXIT_REGISTERS + RESERVED_REGISTERS;
     *room = (struct room){

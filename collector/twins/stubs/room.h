@@ -46,7 +46,7 @@ struct room {
 
 /* It also gives scoreboards to the lines that the stubs may have to wait for. */
 bool room_find(const struct kernel *kernel, struct survey *survey, bool for_footprint,
-               unsigned habits, struct room *room, struct reason *why);
+               unsigned habits, struct room *room, struct why *why);
 
 static inline bool room_is_per_thread(const struct room *room)
 {

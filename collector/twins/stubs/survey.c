@@ -17,8 +17,7 @@ static void note_work(struct survey *survey, struct work work)
     }
 }
 
-static bool find_line(const struct survey *survey, int64_t offset, size_t *index,
-                      struct reason *why)
+static bool find_line(const struct survey *survey, int64_t offset, size_t *index, struct why *why)
 {
     *index = (uint64_t)offset / INSTRUCTION_BYTES;
     if (offset % INSTRUCTION_BYTES || *index >= survey->count)
@@ -28,7 +27,7 @@ static bool find_line(const struct survey *survey, int64_t offset, size_t *index
 }
 
 static bool note_role(const struct kernel *kernel, struct survey *survey, size_t index,
-                      struct reason *why)
+                      struct why *why)
 {
     struct line *line = &survey->lines[index];
     struct work work;
@@ -67,7 +66,7 @@ static bool note_role(const struct kernel *kernel, struct survey *survey, size_t
  * A scoreboard is a counter, so the stubs can share one: either side then only waits longer. That
  * does not hold where the kernel waits for a count other than 0.
  */
-static bool choose_scoreboard(struct survey *survey, struct reason *why)
+static bool choose_scoreboard(struct survey *survey, struct why *why)
 {
     enum {
         SLOW = 1 << 10,
@@ -89,7 +88,7 @@ static bool choose_scoreboard(struct survey *survey, struct reason *why)
     return survey->scoreboard != NO_SCOREBOARD || REFUSE(why, "it has no scoreboard to spare");
 }
 
-bool survey_kernel(const struct kernel *kernel, struct survey *survey, struct reason *why)
+bool survey_kernel(const struct kernel *kernel, struct survey *survey, struct why *why)
 {
     *survey = (struct survey){.count = kernel->code.size / INSTRUCTION_BYTES};
     if (!survey->count || kernel->code.size % INSTRUCTION_BYTES)

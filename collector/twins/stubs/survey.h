@@ -38,7 +38,7 @@ struct survey {
 };
 
 /* Call survey_free() whatever it returns. */
-bool survey_kernel(const struct kernel *kernel, struct survey *survey, struct reason *why);
+bool survey_kernel(const struct kernel *kernel, struct survey *survey, struct why *why);
 void survey_free(struct survey *survey);
 
 static inline bool survey_has(const struct survey *survey, enum role role)

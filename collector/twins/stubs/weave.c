@@ -92,8 +92,7 @@ static void add_for_role(struct builder *builder, size_t index)
 }
 
 /* `run` is the work to count before this line, or NULL. */
-static bool add_line(struct builder *builder, size_t index, const struct run *run,
-                     struct reason *why)
+static bool add_line(struct builder *builder, size_t index, const struct run *run, struct why *why)
 {
     struct stubs *stubs = &builder->stubs;
     struct assembler *out = &stubs->out;
@@ -129,7 +128,7 @@ static bool add_line(struct builder *builder, size_t index, const struct run *ru
            REFUSE(why, "nothing can go before its %s at %#zx", line->operation->name, here);
 }
 
-static bool add_lines(struct builder *builder, struct reason *why)
+static bool add_lines(struct builder *builder, struct why *why)
 {
     const struct survey *survey = builder->stubs.survey;
     struct run runs[PREDICATE_CODES] = {0}; /* the latest with each guard */
@@ -198,7 +197,7 @@ static struct legend legend_of(const struct kernel *kernel, const struct survey 
     return legend;
 }
 
-static bool build(const struct kernel *kernel, struct builder *builder, struct reason *why)
+static bool build(const struct kernel *kernel, struct builder *builder, struct why *why)
 {
     struct stubs *stubs = &builder->stubs;
     struct twin_code *twin = builder->twin;
@@ -229,7 +228,7 @@ static bool build(const struct kernel *kernel, struct builder *builder, struct r
 }
 
 bool weave(const struct kernel *kernel, bool for_footprint, unsigned habits, struct twin_code *twin,
-           struct reason *why)
+           struct why *why)
 {
     *twin = (struct twin_code){0};
     struct survey survey;

@@ -64,7 +64,7 @@ static _Thread_local bool is_inside;
 static _Thread_local unsigned depth;
 static _Thread_local const char *outermost = "";
 static _Thread_local struct call call;
-static _Thread_local struct turn *turn;
+static _Thread_local struct twin_run *run;
 
 static void read_configured(cuLaunchKernelEx_params *given)
 {
@@ -99,7 +99,7 @@ static void read_plain(cuLaunchKernel_params *given, bool is_cooperative)
 static void on_launch(size_t index, const CUpti_CallbackData *data)
 {
     if (data->callbackSite == CUPTI_API_EXIT) {
-        after_launch(&call, turn, *(const CUresult *)data->functionReturnValue);
+        after_launch(&call, run, *(const CUresult *)data->functionReturnValue);
         return;
     }
     if (index / 2 == 1)
@@ -111,7 +111,7 @@ static void on_launch(size_t index, const CUpti_CallbackData *data)
     call.id = data->correlationId;
     call.context = data->context;
     call.symbol = data->symbolName;
-    turn = before_launch(&call);
+    run = before_launch(&call);
 }
 
 static void on_load(CUpti_CallbackId id, const CUpti_CallbackData *data)

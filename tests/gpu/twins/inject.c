@@ -4,7 +4,7 @@
  *
  * TWINS_PLAN has a letter for each launch of a kernel, and then starts again: `b` is bare, `a` an
  * arithmetic twin and `f` one with the footprint. TWINS_HABITS is for twin_request, and
- * TWINS_NO_RECORDS turns off the timing. Beyond TWINS_MOST twins, all are freed, which leaves room
+ * TWINS_NO_RECORDS runs off the timing. Beyond TWINS_MOST twins, all are freed, which leaves room
  * for cubins. A program can change its plan with twins_check_set().
  */
 #include <pthread.h>
@@ -25,7 +25,7 @@ struct kernel {
     unsigned number, unloads, launches;
     struct made {
         struct twin *twin;
-        struct reason why;
+        struct why why;
     } made[2][8]; /* by footprint and habits */
     char symbol[];
 };
@@ -39,7 +39,7 @@ static atomic_uint unloads;
 static struct map by_handle;
 static struct kernel *kernels;
 static struct pending {
-    struct turn *turn;
+    struct twin_run *run;
     uint32_t id;
 } pending[MOST_PENDING];
 
@@ -49,11 +49,11 @@ static struct pending *poll_all(void)
     struct pending *free_place = NULL;
     for (struct pending *launch = pending; launch < pending + MOST_PENDING; launch++) {
         struct twin_counts counts;
-        if (launch->turn && twin_poll(launch->turn, &counts)) {
+        if (launch->run && twin_poll(launch->run, &counts)) {
             note_counts(launch->id, &counts);
-            launch->turn = NULL;
+            launch->run = NULL;
         }
-        free_place = launch->turn ? free_place : launch;
+        free_place = launch->run ? free_place : launch;
     }
     return free_place;
 }
@@ -143,7 +143,7 @@ static struct bytes arguments_of(const struct call *call, CUfunction function)
 }
 
 /* The lock is held from here to the launch's end. */
-struct turn *before_launch(struct call *call)
+struct twin_run *before_launch(struct call *call)
 {
     pthread_mutex_lock(&lock);
     struct kernel *kernel = kernel_of(*call->function, call->symbol);
@@ -157,27 +157,27 @@ struct turn *before_launch(struct call *call)
     if (is_new)
         make(kernel, call->context, kind, made);
 
-    struct reason why = {""};
-    struct turn *turn = NULL;
+    struct why why = {""};
+    struct twin_run *run = NULL;
     call->launch.arguments = arguments_of(call, kernel->function);
     if (kind != 'b' && !made->twin)
         why = made->why;
     else if (kind != 'b')
-        turn = twin_begin(made->twin, &call->launch, call->function, &why);
+        run = twin_begin(made->twin, &call->launch, call->function, &why);
     note_launch(call, kernel->number, kind, habits, why.text, kernel->launches == 1);
-    return turn;
+    return run;
 }
 
-void after_launch(const struct call *call, struct turn *turn, CUresult result)
+void after_launch(const struct call *call, struct twin_run *run, CUresult result)
 {
-    if (turn) {
-        twin_end(turn);
+    if (run) {
+        twin_end(run);
         struct pending *place = poll_all();
         if (!place && calls.cuCtxSynchronize() == CUDA_SUCCESS)
             place = poll_all();
         if (!place)
             abort();
-        *place = (struct pending){turn, call->id};
+        *place = (struct pending){run, call->id};
         /* So a launch that is noted without an end is the one that crashed or hangs. */
         if ((waits || is_new) && result == CUDA_SUCCESS)
             result = calls.cuStreamSynchronize(call->launch.stream);

@@ -29,8 +29,8 @@ void records_flush(void);
 CUfunction name_module_of(CUfunction handle);
 
 /* inject.c */
-struct turn *before_launch(struct call *call);
-void after_launch(const struct call *call, struct turn *turn, CUresult result);
+struct twin_run *before_launch(struct call *call);
+void after_launch(const struct call *call, struct twin_run *run, CUresult result);
 void after_unload(void);
 
 /* notes.c */
