@@ -4,6 +4,7 @@ add_library(roof_collector_parts STATIC
     attach/graph_calls.c
     attach/launch_calls.c
     attach/lifecycle.c
+    attach/module_calls.c
     attach/monitor.c
     attach/no_driver.c
     attach/side_calls.c
@@ -21,6 +22,7 @@ add_library(roof_collector_parts STATIC
     code/demangle.c
     code/traits.c
     launches/activity.c
+    launches/decide.c
     launches/eager.c
     launches/executables.c
     launches/gpus.c
@@ -31,6 +33,7 @@ add_library(roof_collector_parts STATIC
     launches/sampling.c
     launches/timing.c
     launches/unseen.c
+    launches/upkeep.c
     launches/watchdog.c
     output/declared.c
     output/file.c
@@ -55,6 +58,7 @@ add_library(roof_collector_parts STATIC
     program/graph.c
     program/kernel.c
     program/launch.c
+    program/modules.c
     program/ranges.c
     program/reach.c
     program/waiting.c
@@ -69,13 +73,17 @@ add_library(roof_collector_parts STATIC
     sources/replay.c
     sources/session_backend.c
     sources/session_host.c
+    sources/twin.c
+    sources/twin_cache.c
+    sources/twin_use.c
     sources/window.c)
 target_include_directories(roof_collector_parts SYSTEM PRIVATE compat)
 if(ROOF_CUPTI_LIBRARY)
     set(built_with "${ROOF_CUPTI_LIBRARY}")
 endif()
 target_compile_definitions(roof_collector_parts PRIVATE ROOF_BUILT_WITH_CUPTI="${built_with}")
-target_link_libraries(roof_collector_parts PUBLIC roof_cuda_headers roof_diagnosis roof_model)
+target_link_libraries(roof_collector_parts PUBLIC roof_cuda_headers roof_diagnosis roof_model
+                      roof_twins)
 
 # libiberty's demangler has no limit on a name's length. Debian builds it to go into libraries.
 find_library(IBERTY_LIBRARY libiberty.a)
@@ -86,15 +94,21 @@ if(IBERTY_LIBRARY AND IBERTY_INCLUDE)
     target_link_libraries(roof_collector_parts PRIVATE "${IBERTY_LIBRARY}")
 endif()
 
-add_library(roof_collector SHARED attach/entry.c attach/exits.c attach/nvtx.c attach/other_profiler.c)
-target_sources(roof_collector PRIVATE attach/libc_environment.c attach/nvtx_extension.c)
-target_link_libraries(roof_collector PRIVATE roof_collector_parts)
-# CUPTI and NVTX keep pointers into the library, so it must never be unloaded.
-target_link_options(roof_collector PRIVATE
-    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libroof.map" "LINKER:-z,nodelete")
-set_target_properties(roof_collector PROPERTIES
-    OUTPUT_NAME roof
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}"
-    LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/libroof.map")
+add_library(roof_collector_entry OBJECT attach/entry.c attach/exits.c attach/libc_environment.c
+            attach/nvtx.c attach/nvtx_extension.c attach/other_profiler.c)
+target_link_libraries(roof_collector_entry PUBLIC roof_collector_parts)
+
+# roof_collector_library(TARGET FOLDER SOURCE...) makes a libroof.so. CUPTI and NVTX keep pointers
+# into it, so it must never be unloaded.
+function(roof_collector_library target folder)
+    set(exports "${PROJECT_SOURCE_DIR}/collector/libroof.map")
+    add_library(${target} SHARED ${ARGN})
+    target_link_libraries(${target} PRIVATE roof_collector_entry)
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME roof LIBRARY_OUTPUT_DIRECTORY "${folder}"
+                          LINK_DEPENDS "${exports}")
+endfunction()
+
+roof_collector_library(roof_collector "${PROJECT_BINARY_DIR}")
 
 add_subdirectory(twins)

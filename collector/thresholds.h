@@ -21,7 +21,8 @@
 #define GOOD_ENOUGH 0.01
 #define ERROR_OF_TRAFFIC 0.03
 #define ERROR_OF_COLD_TRAFFIC 0.1
-#define ERROR_OF_REPLAYED_WORK 0.02
+#define ERROR_OF_FIRST_WORK 0.02
+#define ERROR_OF_TWIN_TIME 0.1
 #define ERROR_OF_BORROWING 0.02
 #define ERROR_OF_VARYING_WORK 0.3
 /* In `every` mode a group gets this many warm samples of traffic. */
@@ -46,6 +47,9 @@
 #define REACH_RATIO 1.5
 /* The same where kernels share the GPU, and for a sample's own duration against its neighbours'. */
 #define DISTURBED_RATIO 4.0
+/* A twin takes at most this many times as long as its kernel. */
+#define ARITHMETIC_TWIN_RATIO 2.0
+#define FOOTPRINT_TWIN_RATIO 4.0
 /* A gap of this ratio splits a group's launches into two rows. */
 #define SPLIT_RATIO 2.0
 /* Durations jump if more than one launch in this many differs from the one before. */

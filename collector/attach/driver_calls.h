@@ -32,7 +32,7 @@ struct driver_call {
 };
 
 /* Each table ends with an entry without names. The first entry that matches a call counts. */
-extern const struct driver_call launch_calls[], graph_calls[], side_calls[];
+extern const struct driver_call launch_calls[], graph_calls[], module_calls[], side_calls[];
 
 /* NULL if the call is not followed. */
 const struct driver_call *driver_call_named(const char *name);

@@ -4,7 +4,7 @@
 #include "collector/attach/driver_calls.h"
 #include "collector/base/thread.h"
 #include "collector/launches/executables.h"
-#include "collector/launches/measure.h"
+#include "collector/launches/upkeep.h"
 #include "collector/program/captures.h"
 
 /* CUgraphNodeParams, which came after CUDA 12.0. A copy's parameters follow a header. */
@@ -135,7 +135,7 @@ static void exit_node_switch(const struct call_site *site, bool succeeded)
 static void enter_capture(const struct call_site *site)
 {
     (void)site;
-    measure_read_all();
+    upkeep_read_all();
     captures_add(1);
 }
 

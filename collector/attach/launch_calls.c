@@ -3,6 +3,7 @@
 #include "collector/base/thread.h"
 #include "collector/launches/eager.h"
 #include "collector/launches/graph_launch.h"
+#include "collector/sources/twin_use.h"
 
 static void launch_plain(const struct call_site *site, void **extra, CUlaunchAttribute *attribute)
 {
@@ -11,9 +12,10 @@ static void launch_plain(const struct call_site *site, void **extra, CUlaunchAtt
                              call->blockDimX,      call->blockDimY,    call->blockDimZ,
                              call->sharedMemBytes, site->queue.stream, attribute,
                              attribute != NULL};
-    eager_enter(&(struct launch){site->queue.context, call->f, site->data->symbolName, config,
-                                 call->kernelParams, extra},
-                site->data->correlationId);
+    *(CUfunction *)&call->f =
+        eager_enter(&(struct launch){site->queue.context, call->f, site->data->symbolName, config,
+                                     call->kernelParams, extra},
+                    site->data->correlationId);
 }
 
 static void enter_launch(const struct call_site *site)
@@ -31,11 +33,16 @@ static void enter_cooperative_launch(const struct call_site *site)
 static void enter_configured_launch(const struct call_site *site)
 {
     const cuLaunchKernelEx_params *call = site->parameters;
+    if (site->is_own) {
+        twin_use_enter_own_launch((CUfunction *)&call->f);
+        return;
+    }
     CUlaunchConfig config = call->config ? *call->config : (CUlaunchConfig){0};
     config.hStream = config.hStream ? config.hStream : site->default_stream;
-    eager_enter(&(struct launch){site->queue.context, call->f, site->data->symbolName, config,
-                                 call->kernelParams, call->extra},
-                site->data->correlationId);
+    *(CUfunction *)&call->f =
+        eager_enter(&(struct launch){site->queue.context, call->f, site->data->symbolName, config,
+                                     call->kernelParams, call->extra},
+                    site->data->correlationId);
 }
 
 static void exit_launch(const struct call_site *site, bool succeeded)
@@ -71,7 +78,8 @@ const struct driver_call launch_calls[] = {
     {"cuLaunchKernel", enter_launch, exit_launch, LAUNCH, STREAM_OF(cuLaunchKernel, hStream)},
     {"cuLaunchCooperativeKernel", enter_cooperative_launch, exit_launch, LAUNCH,
      STREAM_OF(cuLaunchCooperativeKernel, hStream)},
-    {"cuLaunchKernelEx", enter_configured_launch, exit_launch, LAUNCH, DEFAULT_STREAM},
+    {"cuLaunchKernelEx", enter_configured_launch, exit_launch, LAUNCH | CALL_ALSO_OWN,
+     DEFAULT_STREAM},
     {"cuGraphLaunch", enter_graph_launch, exit_graph_launch, LAUNCH | CALL_ALSO_OWN,
      STREAM_OF(cuGraphLaunch, hStream)},
     {"cuLaunch?(Grid|CooperativeKernelMultiDevice)", enter_old_launch, exit_graph_launch, LAUNCH,

@@ -9,16 +9,17 @@
 #include "collector/base/thread.h"
 #include "collector/launches/activity.h"
 #include "collector/launches/losses.h"
-#include "collector/launches/measure.h"
 #include "collector/launches/period.h"
 #include "collector/launches/timing.h"
 #include "collector/launches/unseen.h"
+#include "collector/launches/upkeep.h"
 #include "collector/launches/watchdog.h"
 #include "collector/output/file.h"
 #include "collector/output/summary.h"
 #include "collector/program/autotuning.h"
 #include "collector/program/clocks.h"
 #include "collector/sources/refusal.h"
+#include "collector/sources/twin_cache.h"
 #include "collector/thresholds.h"
 #include "roofline/model/status.h"
 
@@ -36,7 +37,7 @@ static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t progress_mark(double patience)
 {
     LOCKED_WITHIN(patience);
-    uint64_t mark = locked ? timing_records() : 0;
+    uint64_t mark = locked ? timing_records() + twin_cache_collect(false) : 0;
     for (const struct gpu *gpu = locked ? gpus : NULL; gpu; gpu = gpu->next) {
         const struct counters *counters = &gpu->counters;
         if (gpu->launches)
@@ -113,13 +114,14 @@ static bool flush(bool forced, double patience)
     return flushed;
 }
 
-static bool collect(double patience)
+static bool collect(double patience, bool at_end)
 {
     if (!timing_collect(patience))
         return false;
     contexts_forget_ended();
     LOCKED;
     unseen_collect();
+    twin_cache_collect(at_end);
     return true;
 }
 
@@ -127,7 +129,7 @@ static bool conclude_counting(void)
 {
     if (!gate_close(EXIT_PATIENCE_SECONDS))
         return false;
-    measure_release_all();
+    upkeep_release_all();
     for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
         LOCKED;
         counters_conclude(&gpu->counters);
@@ -141,12 +143,12 @@ static void conclude(void)
     if (!conclude_counting())
         log_message(
             "the program ended inside a call to the driver, so the CSV may lack its last moments");
-    collect(EXIT_PATIENCE_SECONDS);
+    collect(EXIT_PATIENCE_SECONDS, false);
     losses_note_ending();
     failure_take();
     bool flushed = flush(true, TICK_SECONDS);
     struct roof_refusal refusal = planner_refusal_of_failure();
-    collect(EXIT_PATIENCE_SECONDS);
+    collect(EXIT_PATIENCE_SECONDS, true);
     if (!flushed && !timing_records())
         refusal_report(refusal);
     sample_clocks(true);
@@ -161,9 +163,9 @@ static void tick(struct subscription *subscription)
 {
     watchdog_check();
     flush(false, TICK_SECONDS);
-    if (!collect(TICK_SECONDS))
+    if (!collect(TICK_SECONDS, false))
         return;
-    measure_tend();
+    upkeep_tend();
     if (refusal_exit_status())
         subscription->on_refusal();
     if (period_is_over())

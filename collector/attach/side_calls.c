@@ -1,9 +1,10 @@
 /* The calls that launch nothing, but bear on whether and when launches are counted and timed. */
 #include "collector/attach/driver_calls.h"
 #include "collector/base/thread.h"
-#include "collector/launches/measure.h"
+#include "collector/launches/decide.h"
 #include "collector/launches/period.h"
 #include "collector/launches/sampling.h"
+#include "collector/launches/upkeep.h"
 #include "collector/program/autotuning.h"
 #include "collector/program/captures.h"
 #include "collector/program/reach.h"
@@ -44,7 +45,7 @@ static void exit_wait(const struct call_site *site, bool succeeded)
 {
     LOCKED;
     sampling_note_wait();
-    if (succeeded && measure_goes_on() && !captures_include(site->queue))
+    if (succeeded && any_gpu_may_count() && !captures_include(site->queue))
         waiting_watch(site->queue, NULL);
 }
 
@@ -128,7 +129,7 @@ static void exit_context_creation(const struct call_site *site, bool succeeded)
 static void enter_context_ending(const struct call_site *site)
 {
     (void)site;
-    measure_release_all();
+    upkeep_release_all();
 }
 
 static void enter_timer_reading(const struct call_site *site)

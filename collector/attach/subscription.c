@@ -10,8 +10,9 @@
 #include "collector/base/thread.h"
 #include "collector/launches/activity.h"
 #include "collector/launches/executables.h"
-#include "collector/launches/measure.h"
 #include "collector/launches/period.h"
+#include "collector/launches/upkeep.h"
+#include "collector/program/modules.h"
 #include "collector/program/reach.h"
 #include "collector/program/waiting.h"
 #include "collector/sources/refusal.h"
@@ -36,7 +37,8 @@ const struct driver_call *driver_call_named(const char *name)
     const char *suffix = strstr(name, "_pt");
     char stem[128];
     snprintf(stem, sizeof stem, "%.*s", suffix ? (int)(suffix - name) : (int)sizeof stem - 1, name);
-    const struct driver_call *const tables[] = {launch_calls, graph_calls, side_calls, NULL};
+    const struct driver_call *const tables[] = {launch_calls, graph_calls, module_calls, side_calls,
+                                                NULL};
     for (const struct driver_call *const *table = tables; *table; table++) {
         for (const struct driver_call *call = *table; call->names; call++) {
             if (fnmatch(call->names, stem, FNM_EXTMATCH) == 0)
@@ -121,9 +123,9 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
     const CUpti_ModuleResourceData *module = data->resourceDescriptor;
     const CUpti_GraphData *graph = data->resourceDescriptor;
     if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED && module)
-        cubin_read(module->pCubin, module->cubinSize);
-    else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
-        kernel_note_unload();
+        modules_note_load(data->context, module);
+    else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING && module)
+        modules_note_unload(data->context, module);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED && graph)
         graph_calls_note_clone(graph->originalNode, graph->node);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED && !inside_collector)
@@ -168,6 +170,7 @@ bool subscription_open(struct subscription *self)
         CUPTI_CBID_RESOURCE_MODULE_LOADED,    CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
     };
+    modules_start();
     bool opened = CALL(cupti, cuptiSubscribe, &self->handle, on_callback, self);
     for (size_t i = 0; opened && i < sizeof resources / sizeof *resources; i++)
         opened = CALL(cupti, cuptiEnableCallback, 1, self->handle, CUPTI_CB_DOMAIN_RESOURCE,
@@ -192,6 +195,7 @@ static bool end_if_released(struct subscription *self)
     activity_rest();
     contexts_note_end(NULL);
     executables_forget();
+    modules_note_gap();
     waiting_forget(NULL);
     reach_note_shared();
     return true;
@@ -201,7 +205,7 @@ bool subscription_close(struct subscription *self)
 {
     if (!self->active || !gate_close(CLOSING_SECONDS))
         return !self->active;
-    measure_release_all();
+    upkeep_release_all();
     bool ended = end_if_released(self);
     gate_open();
     if (ended)

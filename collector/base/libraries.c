@@ -38,6 +38,7 @@ const char *libraries_load_driver(void)
                  missing);
         return problem;
     }
+    libraries.driver = library;
     driver.cuDriverGetVersion(&libraries.driver_version);
     return NULL;
 }
@@ -65,7 +66,7 @@ const char *libraries_load_cupti(void)
                  libraries.found.path, missing);
         return problem;
     }
-    if (settings.options.mode != ROOF_MODE_TIME)
+    if (settings.options.mode != ROOF_MODE_TIME && settings.options.source != ROOF_SOURCE_SOFTWARE)
         libraries.nvperf = load_beside(libraries.found.path, "libnvperf_host.so");
     if (settings.options.mode == ROOF_MODE_AUTO)
         libraries.checkpoint = load_beside(libraries.found.path, "libcheckpoint.so");

@@ -113,7 +113,8 @@ extern struct cupti_functions {
 } cupti;
 
 extern struct libraries {
-    void *cupti, *nvperf, *checkpoint; /* the last two are NULL if CUPTI came without them */
+    void *driver, *cupti, *nvperf,
+        *checkpoint; /* the last two are NULL if CUPTI came without them */
     struct roof_cupti_found found;
     int driver_version;
 } libraries;

@@ -4,6 +4,9 @@
 
 #include "collector/base/clock.h"
 
+#define GATE_SECONDS 0.02
+#define GATE_RETRY_SECONDS 0.2
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 static _Thread_local bool inside_gate;
@@ -53,6 +56,16 @@ bool gate_close(double seconds)
     if (!closings && inside_gate)
         gate_enter();
     return closings;
+}
+
+bool gate_try_to_close(bool for_launch)
+{
+    static _Atomic double retry_at[2];
+    if (!closings && clock_seconds() < retry_at[for_launch])
+        return false;
+    bool closed = gate_close(GATE_SECONDS);
+    retry_at[for_launch] = closed ? 0 : clock_seconds() + GATE_RETRY_SECONDS;
+    return closed;
 }
 
 void gate_open(void)

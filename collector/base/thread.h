@@ -26,6 +26,9 @@ void gate_leave(void);
 bool gate_enter_within(double seconds);
 /* Whether the others left within that time. A thread that was inside still is after gate_open(). */
 bool gate_close(double seconds);
+/* The same for a short time. After a failure it gives up at once for a while, since a call that
+ * outlasts the wait may block for long. The monitor's failures don't count for a launch. */
+bool gate_try_to_close(bool for_launch);
 void gate_open(void);
 
 /* True while the collector itself calls the driver: those calls are not the program's. */

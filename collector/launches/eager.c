@@ -38,7 +38,8 @@ static bool place(struct flight *flight, struct position position)
         gpu_note_launch(gpu);
     waiting_note_submission(launch_queue(&flight->launch));
     /* Searching the arguments at each launch of a library's kernel would cost too much. */
-    if (measure_goes_on() && (kernel->waiting == WAITS_UNPROVEN || (group && group->launches == 1)))
+    if (any_gpu_may_count() &&
+        (kernel->waiting == WAITS_UNPROVEN || (group && group->launches == 1)))
         reach_judge_waiting(&gpu->device, &flight->launch, kernel);
     return collected;
 }
@@ -50,7 +51,7 @@ static void time_launch(struct flight *flight)
     struct kernel *kernel = flight->kernel;
     bool is_free = flight->treatment <= RUNS_ON_TRIAL;
     bool needed = flight->treatment || flight->is_node || kernel->code.launches;
-    bool timed = flight->treatment != RUNS_SLOWED &&
+    bool timed = flight->treatment != RUNS_UNRECORDED &&
                  sampling_times(flight->gpu, cell, &flight->launch, needed);
     if (cell)
         profile_add_launch(cell,
@@ -61,6 +62,12 @@ static void time_launch(struct flight *flight)
     if (cell && kernel->code.launches)
         flight->bracket =
             unseen_begin(flight->gpu, launch_queue(&flight->launch), kernel, cell->range);
+    if (timed && flight->treatment == RUNS_COUNTED && flight->measurement.instead)
+        timing_expect(
+            flight->correlation,
+            (struct expectation){.sample = flight->measurement.twin_sample,
+                                 .kernel = kernel,
+                                 .was_awaited = flight->measurement.offer.source->uses_counters});
     if (timed && is_free)
         timing_expect(
             flight->correlation,
@@ -72,30 +79,31 @@ static void time_launch(struct flight *flight)
 /* Under the lock. Returns whether that was all, as it is for most launches. */
 static bool begin_freely(struct flight *flight)
 {
-    flight->watched = kernel_may_wait(flight->kernel) && measure_goes_on();
-    if (flight->cell && measure_is_wanted(flight->gpu, &flight->launch, flight->cell))
+    flight->watched = kernel_may_wait(flight->kernel) && any_gpu_may_count();
+    flight->measurement =
+        (struct measurement){&flight->gpu->counters, &flight->launch, .cell = flight->cell};
+    if (flight->cell && measure_is_wanted(flight->gpu, &flight->measurement))
         return false;
     time_launch(flight);
     return true;
 }
 
-static void begin_measured(struct flight *flight)
+static CUfunction begin_measured(struct flight *flight)
 {
-    flight->measurement =
-        (struct measurement){&flight->gpu->counters, &flight->launch, .cell = flight->cell};
     flight->treatment = measure_begin(flight->gpu, &flight->measurement);
     LOCKED;
     time_launch(flight);
+    return flight->measurement.instead ? flight->measurement.instead : flight->launch.handle;
 }
 
-void flight_begin(struct flight *flight)
+CUfunction flight_begin(struct flight *flight)
 {
     {
         LOCKED;
         if (begin_freely(flight))
-            return;
+            return flight->launch.handle;
     }
-    begin_measured(flight);
+    return begin_measured(flight);
 }
 
 void flight_end(struct flight *flight, bool launched)
@@ -105,40 +113,41 @@ void flight_end(struct flight *flight, bool launched)
                                               : NULL;
     if (sample || flight->bracket || flight->watched || !launched) {
         LOCKED;
-        if (sample && flight->treatment == RUNS_COUNTED)
-            timing_expect(flight->correlation,
-                          (struct expectation){.sample = sample, .kernel = flight->kernel});
+        if (sample && flight->treatment == RUNS_COUNTED && !flight->measurement.instead)
+            timing_expect(flight->correlation, (struct expectation){.sample = sample,
+                                                                    .kernel = flight->kernel,
+                                                                    .was_awaited = true});
         unseen_end(flight->bracket, launched);
         if (launched && flight->watched)
             waiting_watch(launch_queue(&flight->launch), flight->kernel);
         if (!launched && flight->cell)
             profile_take_back_launch(flight->cell);
     }
-    if (flight->treatment)
+    if (flight->treatment && !flight->measurement.not_stopped)
         gate_open();
 }
 
-void eager_enter(const struct launch *launch, uint32_t correlation)
+CUfunction eager_enter(const struct launch *launch, uint32_t correlation)
 {
     struct flight *flight = &current;
     struct context *context = context_find(launch->context);
     /* Under capture too, so that a graph's nodes find their kernels with any driver. */
     struct kernel *kernel = context ? kernel_of_launch(context->gpu->device.ordinal, launch) : NULL;
     if (!kernel || captures_include(launch_queue(launch)))
-        return;
+        return launch->handle;
     *flight = (struct flight){context->gpu, *launch, kernel, .correlation = correlation};
     struct position position = ranges_position();
     {
         LOCKED;
         if (!place(flight, position)) {
-            flight->watched = kernel_may_wait(kernel) && measure_goes_on();
+            flight->watched = kernel_may_wait(kernel) && any_gpu_may_count();
             sampling_rest();
-            return;
+            return launch->handle;
         }
         if (begin_freely(flight))
-            return;
+            return launch->handle;
     }
-    begin_measured(flight);
+    return begin_measured(flight);
 }
 
 void eager_exit(bool launched)

@@ -19,12 +19,12 @@ struct flight {
     bool watched;
 };
 
-/* For a launch call of the program's. Without the lock. */
-void eager_enter(const struct launch *launch, uint32_t correlation);
+/* For a launch call of the program's. Without the lock. It returns the function to launch. */
+CUfunction eager_enter(const struct launch *launch, uint32_t correlation);
 void eager_exit(bool launched);
 
 /* The same for a launch whose first six fields are known. */
-void flight_begin(struct flight *flight);
+CUfunction flight_begin(struct flight *flight);
 void flight_end(struct flight *flight, bool launched);
 
 /* Under the lock. NULL if memory runs out. */

@@ -6,8 +6,10 @@
 #include "collector/launches/unseen.h"
 #include "collector/profile/profile.h"
 #include "collector/program/addresses.h"
+#include "collector/program/modules.h"
 #include "collector/program/waiting.h"
 #include "collector/sources/refusal.h"
+#include "collector/sources/twin_cache.h"
 
 struct gpu *_Atomic gpus;
 
@@ -85,7 +87,7 @@ void contexts_note_end(CUcontext handle)
             context->ended = true;
     }
     any_ended = true;
-    kernel_note_unload();
+    modules_note_unload(handle, NULL);
 }
 
 void contexts_forget_ended(void)
@@ -100,6 +102,7 @@ void contexts_forget_ended(void)
             counters_forget_context(&context->gpu->counters, context->handle);
             waiting_forget(context->handle);
             unseen_forget(context->handle);
+            twin_cache_forget(context->handle);
         }
     }
 }

@@ -9,6 +9,7 @@
 #include "collector/launches/sampling.h"
 #include "collector/launches/timing.h"
 #include "collector/launches/unseen.h"
+#include "collector/launches/upkeep.h"
 #include "collector/profile/grouping.h"
 #include "collector/profile/profile.h"
 #include "collector/program/captures.h"
@@ -84,11 +85,12 @@ static bool ask_policy(struct node *node, void *unused)
         return true;
     struct gpu *gpu = call.context->gpu;
     profile_note_return(&gpu->profile, cell->group);
-    if (call.may_wait && !demand_reason(cell->group) && measure_goes_on())
+    if (call.may_wait && !demand_reason(cell->group) && any_gpu_may_count())
         demand_refuse(cell->group, REASON_WAITS);
     if (call.is_known && !call.may_wait && !call.launcher && demand_is_open(cell->group)) {
         struct launch launch = launch_of(node);
-        call.wanted = measure_is_wanted(gpu, &launch, cell) ? cell->group : call.wanted;
+        struct measurement measurement = {&gpu->counters, &launch, .cell = cell};
+        call.wanted = measure_is_wanted(gpu, &measurement) ? cell->group : call.wanted;
     }
     return true;
 }
@@ -161,8 +163,9 @@ static bool run_node(struct node *node, void *unused)
         LOCKED;
         flight.cell = cell_of(node);
     }
-    flight_begin(&flight);
-    bool launched = launch_submit(&flight.launch);
+    struct launch launch = flight.launch;
+    launch.handle = flight_begin(&flight);
+    bool launched = launch_submit(&launch);
     flight_end(&flight, launched);
     return launched;
 }
@@ -171,10 +174,16 @@ static bool run_node(struct node *node, void *unused)
 static bool run_node_by_node(CUgraphExec *handle)
 {
     struct graph *graph = call.executable->graph;
-    if (!graph_each(graph, can_launch, NULL) || !measure_stop_gpu(call.context->gpu, call.wanted))
+    if (!graph_each(graph, can_launch, NULL))
         return false;
+    enum reason obstacle = measure_stop_gpu(call.context->gpu, kernel_of(call.wanted));
+    if (obstacle) {
+        LOCKED;
+        demand_refuse(call.wanted, obstacle);
+        return false;
+    }
     if (!call.context->empty_graph)
-        measure_read_all();
+        upkeep_read_all();
     bool possible = can_replace_graph(call.context);
     if (possible) {
         bool ran = graph_each(graph, run_node, NULL);
@@ -221,7 +230,7 @@ void graph_launch_enter(CUgraphExec *handle, struct queue queue, uint32_t correl
     look_at_nodes(handle ? *handle : NULL, collected);
     bool replaced = handle && call.wanted && run_node_by_node(handle);
     /* No graph is launched while a pass is open, not even an empty one. */
-    measure_read_all();
+    upkeep_read_all();
     if (collected && !replaced)
         expect_records();
 }
@@ -233,7 +242,7 @@ void graph_launch_exit(bool launched)
     if (call.context && (call.bracket || call.may_wait)) {
         LOCKED;
         unseen_end(call.bracket, launched);
-        if (launched && call.may_wait && measure_goes_on())
+        if (launched && call.may_wait && any_gpu_may_count())
             waiting_watch(call.queue, NULL);
     }
     call = (struct call){0};

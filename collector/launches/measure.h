@@ -1,42 +1,31 @@
-/* Tells the policy how things stand, and carries out what it decides. */
+/* Carries out what the policy decides for one launch. */
 #ifndef ROOF_COLLECTOR_MEASURE_H
 #define ROOF_COLLECTOR_MEASURE_H
 
-#include "collector/launches/gpus.h"
-#include "collector/sources/source.h"
+#include "collector/launches/decide.h"
 
-/* Under the lock: whether it may be worth stopping the GPU for this launch. */
-bool measure_is_wanted(struct gpu *gpu, const struct launch *launch, struct cell *cell);
+/* Under the lock: whether anything is to be done. The measurement has its first three fields set.
+ */
+bool measure_is_wanted(struct gpu *gpu, struct measurement *measurement);
 
 /* The rest is without the lock. */
 
-/*
- * Closes the gate and waits for the GPU, unless that could hang or disturb the program. Then it
- * tells the group why. Only a call that succeeds is followed by gate_open().
- */
-bool measure_stop_gpu(struct gpu *gpu, struct group *group);
+/* Closes the gate and waits for the GPU, or tells why that could hang or disturb the program. Only
+ * a call that returns no reason is followed by gate_open(). */
+enum reason measure_stop_gpu(struct gpu *gpu, const struct kernel *kernel);
 
 /* How the launch runs. */
 enum treatment {
     RUNS_FREELY,
-    RUNS_ON_TRIAL, /* as it is, and is then replayed if its duration allows */
-    RUNS_COUNTED,
-    RUNS_SLOWED,
+    RUNS_ON_TRIAL, /* as it is, and is then repeated if its duration allows */
+    RUNS_COUNTED,  /* or as a twin, or both */
+    RUNS_UNRECORDED,
 };
 
-/* Around the launch, whose measurement has its first three fields set. */
+/* Around a launch for which something is wanted. Only one that does not run freely has an end. */
 enum treatment measure_begin(struct gpu *gpu, struct measurement *measurement);
-/* Returns the sample of a launch that was counted, if there is one. The gate stays closed. */
+/* Returns the sample of the counters, if there is one. A gate that was closed stays so. */
 struct sample *measure_end(struct gpu *gpu, struct measurement *measurement,
                            enum treatment treatment, bool launched);
-
-/* On each GPU that allows it now: reads the open window, or gives the counters back. */
-void measure_read_all(void);
-void measure_release_all(void);
-/* Does either where it is due. */
-void measure_tend(void);
-
-/* Whether some GPU may yet count a launch. Under the lock. */
-bool measure_goes_on(void);
 
 #endif

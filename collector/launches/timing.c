@@ -129,7 +129,7 @@ static void take_kernel(const kernel_record *record)
     double duration = (double)(record->end - record->start);
     if (expected.sample) {
         sample_set_duration(expected.sample, duration);
-        gpu->spent -= fmin(gpu->spent, duration / 1e9); /* That was the program's own time. */
+        gpu->spent -= expected.was_awaited ? fmin(gpu->spent, duration / 1e9) : 0;
         return;
     }
     /* Where bodies have records, all that is left of a bracket is the gaps between them. */

@@ -10,6 +10,7 @@ struct expectation {
     struct sample *sample; /* or this, if the launch was counted */
     /* Set where the call has other records too: CUPTI's own, or those of other nodes. */
     const struct kernel *kernel;
+    bool was_awaited;    /* by roof, which has booked its time as its own */
     struct cell *unseen; /* whose bracket holds the launch */
 
     /* For any number of kernels, such as a graph's, whose launches are added as their records come.

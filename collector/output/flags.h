@@ -20,6 +20,8 @@ enum flag {
     FLAG_SCALED,
     FLAG_APPORTIONED,
     FLAG_GUESSED_ROOF,
+    FLAG_FOOTPRINT,
+    FLAG_TWIN_TIME,
     FLAG_UNSEEN,
     /* Why counts are missing. */
     FLAG_WAITS,
@@ -33,10 +35,11 @@ enum flag {
     FLAG_NO_COUNTER,
     FLAG_NO_MEMORY,
     FLAG_CHANGED,
+    FLAG_NO_TWIN,
     FLAGS
 };
 
-#define MAX_FLAGS_TEXT 256
+#define MAX_FLAGS_TEXT 320
 
 static inline unsigned flag_bit(enum flag flag)
 {

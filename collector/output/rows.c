@@ -12,7 +12,8 @@
 #include "collector/program/ranges.h"
 #include "collector/thresholds.h"
 
-static const char *const origin_names[] = {"counted", "replayed", "matched", "declared", "timed"};
+static const char *const origin_names[] = {"instrumented", "counted",  "replayed",
+                                           "matched",      "declared", "timed"};
 
 static bool near(double one, double other, double tolerance, double noise)
 {
@@ -27,7 +28,7 @@ static double dram_bytes(const struct part *part)
 /* For two parts with one range and geometry, whose arguments may differ in what does not matter. */
 static bool are_one_row(const struct part *one, const struct part *other, size_t group_count)
 {
-    if (one->complete != other->complete)
+    if (one->complete != other->complete || (one->flags ^ other->flags) & flag_bit(FLAG_FOOTPRINT))
         return false;
     if (one->group == other->group)
         return !(one->mean_ns > 0 && other->mean_ns > 0) ||
@@ -81,6 +82,8 @@ static void fill_counts(struct row *row, struct part *const *parts, size_t count
         csv->work[kind] = combine(parts, count, kind);
     csv->dram_read_bytes = round(combine(parts, count, QUANTITY_DRAM_READ));
     csv->dram_write_bytes = round(combine(parts, count, QUANTITY_DRAM_WRITE));
+    csv->footprint_bytes = round(combine(parts, count, QUANTITY_FOOTPRINT_READ)) +
+                           round(combine(parts, count, QUANTITY_FOOTPRINT_WRITE));
     csv->bytes[ROOF_L2] = combine(parts, count, QUANTITY_L2);
     csv->bytes[ROOF_L1] = combine(parts, count, QUANTITY_L1);
     for (int quantity = QUANTITY_EXTRA; quantity < quantity_count(); quantity++)
@@ -91,6 +94,19 @@ static void write_size(char *text, size_t room, const uint32_t *size)
 {
     if (size[0])
         snprintf(text, room, "%ux%ux%u", size[0], size[1], size[2]);
+}
+
+/* A few first launches do not make a whole row cold, nor its time a twin's. */
+static unsigned flags_of_parts(struct part *const *parts, size_t count, double launches)
+{
+    unsigned flags = 0;
+    for (enum flag flag = 0; flag < FLAGS; flag++) {
+        double flagged = 0, least = flag == FLAG_COLD || flag == FLAG_TWIN_TIME ? NOTABLE_SHARE : 0;
+        for (size_t i = 0; i < count; i++)
+            flagged += parts[i]->flags & flag_bit(flag) ? parts[i]->launches : 0;
+        flags |= flag_if(flagged > least * launches, flag);
+    }
+    return flags;
 }
 
 /* The parts are in the order of their durations. */
@@ -104,7 +120,6 @@ static void fill_row(struct row *row, struct part *const *parts, size_t count)
         csv->launches += parts[i]->launches;
         csv->timed_launches += parts[i]->timed_launches;
         row->origin = parts[i]->origin > row->origin ? parts[i]->origin : row->origin;
-        row->flags |= parts[i]->flags;
         mixed_grids |= parts[i]->mixed_grids;
     }
     double below = 0, usual = parts[count - 1]->mean_ns;
@@ -115,6 +130,7 @@ static void fill_row(struct row *row, struct part *const *parts, size_t count)
             2 * below < csv->launches || isnan(csv->time_ns) ? parts[i]->median_ns : csv->time_ns;
         below += parts[i]->launches;
     }
+    row->flags = flags_of_parts(parts, count, csv->launches);
     if (!mixed_grids)
         write_size(row->grid, sizeof row->grid, geometry->grid);
     write_size(row->block, sizeof row->block, geometry->block);

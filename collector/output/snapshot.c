@@ -5,6 +5,7 @@
 
 #include "collector/base/settings.h"
 #include "collector/base/thread.h"
+#include "collector/launches/decide.h"
 #include "collector/profile/estimate.h"
 #include "collector/profile/profile.h"
 #include "collector/thresholds.h"
@@ -18,15 +19,18 @@ static unsigned reason_for_missing_counts(const struct gpu *gpu, const struct gr
         [REASON_BUDGET] = FLAG_BUDGET,
         [REASON_BUSY] = FLAG_BUSY,
         [REASON_WAITS] = FLAG_WAITS,
+        [REASON_NO_TWIN] = FLAG_NO_TWIN,
         [REASON_UNCOUNTABLE] = FLAG_UNCOUNTABLE,
     };
     const struct counters *counters = &gpu->counters;
     enum reason reason = demand_reason(group);
     if (kernel_of(group)->waiting == WAITS_ON_OTHERS)
         return flag_bit(FLAG_WAITS);
-    if (counters->stopped)
+    if (!gpu_may_count(gpu))
         return flag_if(settings.options.mode != ROOF_MODE_TIME,
-                       counters->faulted ? FLAG_UNCOUNTABLE : FLAG_REFUSED);
+                       counters->faulted                                 ? FLAG_UNCOUNTABLE
+                       : settings.options.source == ROOF_SOURCE_SOFTWARE ? FLAG_NO_TWIN
+                                                                         : FLAG_REFUSED);
     if (reason > REASON_NOT_YET)
         return flag_bit(of_reason[reason]);
     if (!reason && (group->in_graph || !group->launches))
@@ -34,34 +38,59 @@ static unsigned reason_for_missing_counts(const struct gpu *gpu, const struct gr
     return flag_bit(FLAG_RARE);
 }
 
-static void add_estimates(const struct gpu *gpu, struct band band, struct part *part)
+/* Returns the roles that have an estimate. */
+static unsigned add_estimates(const struct gpu *gpu, struct band band, struct part *part,
+                              unsigned *changed)
 {
-    const struct plan *plan = gpu->counters.plan;
-    unsigned countable = plan ? plan_roles(plan, plan->everything.passes) : ~0U;
-    bool any = false, changed = false;
+    unsigned known = 0;
     for (enum role role = 0; role < ROLES; role++) {
         struct evidence evidence = estimate(&gpu->profile, part->group, band, role, part->values);
-        if (!evidence.used) {
-            part->complete &= !(countable & role_bit(role));
-            part->flags |=
-                flag_if(role == ROLE_TENSOR && !(countable & role_bit(role)), FLAG_NO_COUNTER);
-            changed |= evidence.taken > 0;
+        *changed |= !evidence.used && evidence.taken ? role_bit(role) : 0;
+        if (!evidence.used)
             continue;
-        }
         enum origin origin = evidence.borrowed                      ? ORIGIN_MATCHED
                              : evidence.quality == QUALITY_REPLAYED ? ORIGIN_REPLAYED
+                             : evidence.by_twins                    ? ORIGIN_INSTRUMENTED
                                                                     : ORIGIN_COUNTED;
-        part->origin = any && part->origin > origin ? part->origin : origin;
+        part->origin = known && part->origin > origin ? part->origin : origin;
         part->flags |=
             flag_if(role == ROLE_TRAFFIC && evidence.quality != QUALITY_WARM, FLAG_COLD) |
             flag_if(evidence.varies || (!evidence.borrowed && evidence.distance > TRAFFIC_VARIES),
                     FLAG_VARIES) |
             flag_if(evidence.scaled, FLAG_SCALED);
-        any = true;
+        known |= role_bit(role);
     }
+    return known;
+}
+
+static void add_counts(const struct gpu *gpu, struct band band, struct part *part)
+{
+    const struct plan *plan = gpu->counters.stopped ? NULL : gpu->counters.plan;
+    unsigned traffic = role_bit(ROLE_TRAFFIC), tensor = role_bit(ROLE_TENSOR), changed = 0;
+    unsigned wanted = plan ? plan_roles(plan, plan->everything.passes)
+                           : traffic | tensor | role_bit(ROLE_ARITHMETIC);
+    unsigned known = add_estimates(gpu, band, part, &changed);
+    if (known & role_bit(ROLE_FOOTPRINT) && !(known & traffic)) {
+        part->values[QUANTITY_DRAM_READ] = part->values[QUANTITY_FOOTPRINT_READ];
+        part->values[QUANTITY_DRAM_WRITE] = part->values[QUANTITY_FOOTPRINT_WRITE];
+        part->flags |= flag_bit(FLAG_FOOTPRINT);
+        known |= traffic;
+    }
+    part->complete = !(wanted & ~known);
+    part->flags |= flag_if(!((known | wanted) & tensor) ||
+                               (known && plan && !plan->of_quantity[QUANTITY_DRAM_READ]),
+                           FLAG_NO_COUNTER);
     unsigned reason = part->complete ? 0 : reason_for_missing_counts(gpu, part->group);
-    part->flags |= flag_if(any && !plan->of_quantity[QUANTITY_DRAM_READ], FLAG_NO_COUNTER) |
-                   (changed ? flag_bit(FLAG_CHANGED) | (reason & ~flag_bit(FLAG_RARE)) : reason);
+    part->flags |=
+        changed && reason ? flag_bit(FLAG_CHANGED) | (reason & ~flag_bit(FLAG_RARE)) : reason;
+}
+
+static bool has_only_time_of_twin(const struct cell *cell, double nanoseconds)
+{
+    const struct sample *sample = cell->timed ? NULL : cell->group->samples;
+    while (sample && !(sample->slowdown && sample->own_ns == nanoseconds))
+        sample = sample->next;
+    return sample != NULL;
 }
 
 static bool add_part(struct snapshot *snapshot, const struct gpu *gpu, const struct cell *cell,
@@ -82,13 +111,13 @@ static bool add_part(struct snapshot *snapshot, const struct gpu *gpu, const str
         flag_if(band.varies, FLAG_VARIES) | flag_if(group_is_concurrent(group), FLAG_CONCURRENT) |
             flag_if(!group->durations.count && band.mean_ns > 0 && !group->unseen, FLAG_COLD) |
             flag_if(cell->timings_skipped, FLAG_SAMPLED) | flag_if(group->in_graph, FLAG_GRAPH) |
+            flag_if(has_only_time_of_twin(cell, band.mean_ns), FLAG_TWIN_TIME) |
             flag_if(group->mixed, FLAG_MIXED) | flag_if(group->unseen, FLAG_UNSEEN),
-        .complete = !group->unseen,
         .mixed_grids = group->mixed_grids};
     for (int quantity = 0; quantity < QUANTITIES; quantity++)
         part->values[quantity] = NAN;
     if (!group->unseen)
-        add_estimates(gpu, band, part);
+        add_counts(gpu, band, part);
     return true;
 }
 

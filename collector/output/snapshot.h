@@ -7,6 +7,7 @@
 
 /* As in the `source` column. Where they are combined, the last one wins. */
 enum origin {
+    ORIGIN_INSTRUMENTED,
     ORIGIN_COUNTED,
     ORIGIN_REPLAYED,
     ORIGIN_MATCHED,

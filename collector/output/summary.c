@@ -17,6 +17,8 @@ static const struct {
     enum flag flag;
     const char *text;
 } reasons[] = {
+    {FLAG_NO_TWIN,
+     "they have no twin, or one that can't follow all their memory; ROOF_VERBOSE=1 says why"},
     {FLAG_REFUSED, "counters were refused, as said above"},
     {FLAG_WAITS,
      "they may wait for other work, or ran beside such a kernel, and counting could hang them"},
@@ -111,7 +113,9 @@ static void print_reasons(FILE *out, const struct rows *rows, double total_ns)
 static void print_rows(FILE *out, const struct rows *rows)
 {
     double total_ns = 0, complete_ns = 0;
+    unsigned flags = 0;
     for (size_t i = 0; i < rows->count; i++) {
+        flags |= rows->at[i]->flags;
         total_ns += time_of(rows->at[i]);
         complete_ns += roof_row_complete(&rows->at[i]->csv) ? time_of(rows->at[i]) : 0;
     }
@@ -126,6 +130,10 @@ static void print_rows(FILE *out, const struct rows *rows)
     if (total_ns > 0)
         fprintf(out, "roof: complete counts for %.1f%% of GPU time\n",
                 floor(1000 * complete_ns / total_ns + 1e-6) / 10);
+    if (flags & flag_bit(FLAG_FOOTPRINT))
+        fputs("roof: in rows flagged `footprint`, bytes are the distinct ones that a kernel "
+              "touched, and not DRAM traffic\n",
+              out);
     print_reasons(out, rows, total_ns);
 }
 

@@ -83,8 +83,8 @@ static double error_to_remove(const struct group *group, struct evidence evidenc
     double error = evidence.scatter > GOOD_ENOUGH ? evidence.scatter / (1 + evidence.used) : 0;
     if (cold)
         error = ERROR_OF_COLD_TRAFFIC;
-    else if (evidence.quality == QUALITY_REPLAYED)
-        error = fmax(error, ERROR_OF_REPLAYED_WORK);
+    else if (!traffic && evidence.quality != QUALITY_WARM)
+        error = fmax(error, ERROR_OF_FIRST_WORK);
     return fmax(error, evidence.distance > GOOD_ENOUGH ? evidence.distance : 0);
 }
 
@@ -92,12 +92,14 @@ static double error_to_remove(const struct group *group, struct evidence evidenc
 static double hope_of(struct progress *progress, unsigned taken, double error)
 {
     if (taken != progress->taken)
-        *progress = (struct progress){error, taken,
-                                      error < 0.95 * progress->error ? 0 : progress->fruitless + 1};
+        *progress = (struct progress){
+            error, taken,
+            error < (1 - 0.5 / (1 + taken)) * progress->error ? 0 : progress->fruitless + 1};
     return error > 4 * progress->error ? 1 : exp2(-(double)progress->fruitless);
 }
 
-struct need demand_review(const struct profile *profile, struct group *group, int mode)
+struct need demand_review(const struct profile *profile, struct group *group, unsigned roles,
+                          int mode)
 {
     struct need need = {0};
     if (!demand_of(group))
@@ -108,8 +110,12 @@ struct need demand_review(const struct profile *profile, struct group *group, in
     double late_ns =
         fmax(((double)group->launches - (double)group->durations.count) * band.mean_ns, 0);
     unsigned unread = 0;
-    bool just_counted = group->samples && group->samples->launch + 1 >= group->launches;
+    const struct sample *latest = group->samples;
+    bool just_counted =
+        latest && latest->launch + 1 + hash_add(0, latest->launch) % 2 >= group->launches;
     for (enum role role = 0; role < ROLES; role++) {
+        if (!(roles & role_bit(role)))
+            continue;
         struct evidence evidence = estimate(profile, group, band, role, NULL);
         double time_ns = late_ns + fmax(band.count * band.mean_ns, 0), error = 1;
         if (evidence.used)
@@ -117,9 +123,9 @@ struct need demand_review(const struct profile *profile, struct group *group, in
         else
             time_ns += time_of_borrowers(group, band.mean_ns, role);
         need.pausing |= evidence.taken && just_counted ? role_bit(role) : 0;
-        need.gain[role] =
-            (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) + (evidence.used ? 0 : even)) *
-            error * hope_of(&group->demand->progress[role], evidence.taken, error);
+        need.gain[role] = (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) +
+                           (evidence.used && time_ns ? 0 : even)) *
+                          error * hope_of(&group->demand->progress[role], evidence.taken, error);
         need.missing |= evidence.used ? 0 : role_bit(role);
         unread |= evidence.unread && !evidence.borrowed ? role_bit(role) : 0;
     }
@@ -151,7 +157,7 @@ void demand_record(struct group *group, const struct situation *situation, struc
     for (size_t i = 0; i < situation->offer_count; i++) {
         const struct offer *offer = &situation->offers[i];
         enum role role = (enum role)__builtin_ctz(offer->roles);
-        if (offer->setting >= 0 && offer->roles & decision.wished)
+        if (offer->setting >= 0 && offer->roles == role_bit(role) && offer->roles & decision.wished)
             demand->wishes[role] =
                 (struct wish){(float)policy_net_gain(situation, offer), (int8_t)offer->setting};
     }

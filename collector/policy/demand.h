@@ -7,7 +7,8 @@
 /* Whether the group's latest launch needs a decision. This is the steady path's only question. */
 bool demand_is_open(const struct group *group);
 
-struct need demand_review(const struct profile *profile, struct group *group, int mode);
+struct need demand_review(const struct profile *profile, struct group *group, unsigned roles,
+                          int mode);
 
 /* Keeps the outcome, for the other groups' decisions and for the group's row. */
 void demand_record(struct group *group, const struct situation *situation,

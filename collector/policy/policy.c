@@ -17,6 +17,7 @@ const char *reason_text(enum reason reason)
         [REASON_BUDGET] = "it would overrun the budget",
         [REASON_BUSY] = "another process or thread has the GPU",
         [REASON_WAITS] = "it may wait for other work, or such work is running",
+        [REASON_NO_TWIN] = "it has no twin",
         [REASON_UNCOUNTABLE] = "CUPTI gives no counts for it",
     };
     return texts[reason];
@@ -31,11 +32,6 @@ static bool is_worth(const struct situation *now, double gain, double seconds)
 {
     return gain > 0 &&
            (!has_budget(now->mode) || gain * (WORTH_SECONDS + now->run_seconds) >= seconds);
-}
-
-static bool is_replay(const struct offer *offer)
-{
-    return offer->setting < 0;
 }
 
 /* The host holds a copy of the GPU's memory only if the user asked for replays. */
@@ -79,25 +75,27 @@ static enum reason objection(const struct situation *now, const struct offer *of
 {
     if (!(gain > 0))
         return REASON_NOT_NEEDED;
-    if (is_replay(offer) && now->likely_to_return && now->mode != ROOF_MODE_REPLAY)
+    if (offer->repeats && now->likely_to_return && now->mode != ROOF_MODE_REPLAY)
         return REASON_NOT_WORTH_IT;
     if (offer->obstacle)
         return offer->obstacle;
     if (!fits_in_memory(now, offer->cost))
         return REASON_NO_MEMORY;
     if (overruns(now, offer, now->seconds_left) ||
-        (is_replay(offer) && overruns(now, offer, now->replay_seconds_left)))
+        (offer->repeats && overruns(now, offer, now->replay_seconds_left)))
         return REASON_BUDGET;
-    return is_worth(now, gain, offer->cost.seconds) ? REASON_NONE : REASON_NOT_WORTH_IT;
+    return is_worth(now, offer->worth ? offer->worth * gain : gain, offer->cost.seconds)
+               ? REASON_NONE
+               : REASON_NOT_WORTH_IT;
 }
 
 static enum reason objection_to_setup(const struct situation *now, const struct offer *offer,
                                       double gain)
 {
     double seconds = offer->cost.setup_seconds, shared = fmax(gain, gain_of_setup(now, seconds));
-    if (!is_replay(offer) && offer->roles & now->need.pausing)
+    if (!offer->repeats && offer->roles & now->need.pausing)
         return REASON_NOT_YET;
-    if (is_replay(offer) || seconds == 0)
+    if (offer->setting < 0 || seconds == 0)
         return REASON_NONE;
     if ((now->more_kernels_may_come && gain < DOMINANT_SHARE && offer->setting != now->setting) ||
         others_go_first(now, seconds, shared))
@@ -128,15 +126,19 @@ double policy_net_gain(const struct situation *now, const struct offer *offer)
     return gain_of_roles(now, offer) - cost / (WORTH_SECONDS + now->run_seconds);
 }
 
-/* A replay gives everything. Else missing counts go first, and then the cheapest set-up. */
+/* More of what is missing goes first. Then a launch that keeps its own time, then a pass, since a
+ * twin can have any later launch, and then the cheapest set-up. */
 static bool is_better(const struct situation *now, const struct offer *offer,
                       const struct offer *other)
 {
-    bool lacking = offer->roles & now->need.missing;
-    if (is_replay(offer) || is_replay(other))
-        return is_replay(offer);
-    if (lacking != !!(other->roles & now->need.missing))
-        return lacking;
+    int ours = __builtin_popcount(offer->roles & now->need.missing),
+        theirs = __builtin_popcount(other->roles & now->need.missing);
+    if (ours != theirs)
+        return ours > theirs;
+    if (offer->repeats != other->repeats)
+        return offer->repeats;
+    if ((offer->setting < 0) != (other->setting < 0))
+        return other->setting < 0;
     return offer->cost.setup_seconds < other->cost.setup_seconds;
 }
 
@@ -147,13 +149,14 @@ struct decision policy_decide(const struct situation *now)
         double gain = gain_of(now, offer);
         enum reason reason = objection(now, offer, gain);
         if (!reason) {
-            decision.wished |= is_replay(offer) ? 0 : offer->roles;
+            decision.wished |= offer->setting < 0 ? 0 : offer->roles;
             reason = objection_to_setup(now, offer, gain);
         }
         decision.reason = reason > decision.reason ? reason : decision.reason;
         decision.beyond_budget |=
             reason == REASON_BUDGET && overruns(now, offer, now->seconds_left);
-        decision.ask_again |= reason == REASON_NONE || reason == REASON_NOT_YET;
+        decision.ask_again |=
+            reason == REASON_NONE || reason == REASON_NOT_YET || reason == REASON_BUSY;
         if (!reason && (!decision.action || is_better(now, offer, &decision.offer))) {
             decision.action = ACTION_MEASURE;
             decision.offer = *offer;

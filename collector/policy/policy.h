@@ -7,7 +7,7 @@
 
 #include "collector/profile/samples.h"
 
-#define MAX_OFFERS (ROLES + 1)
+#define MAX_OFFERS 12
 #define MAX_SETTINGS 64
 
 /* Why a launch is not measured. Of several reasons, the latest in this list is given. */
@@ -22,6 +22,7 @@ enum reason {
     REASON_BUDGET,
     REASON_BUSY,
     REASON_WAITS,
+    REASON_NO_TWIN,
     REASON_UNCOUNTABLE,
 };
 
@@ -38,8 +39,12 @@ struct cost {
 struct offer {
     const struct source *source;
     unsigned roles;
-    int setting; /* of the counters; launches with the same one share a set-up. -1 for a replay. */
+    int setting; /* of the counters; launches with the same one share a set-up. Or -1. */
     struct cost cost;
+    bool repeats; /* the launch, after restoring the GPU's memory */
+    bool stops;   /* the GPU first */
+    double
+        worth; /* the share of the need's gain that it brings beyond the other offers; 0 for all */
     enum reason obstacle;
 };
 

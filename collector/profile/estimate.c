@@ -13,7 +13,7 @@
 struct points {
     size_t count, read;   /* Those that are read come first. */
     enum quality quality; /* the worst among them */
-    bool loose;
+    bool loose, by_twins, in_window;
     double nearest_ns; /* to the band's usual duration, of those that they span */
     const struct sample *samples[MAX_USED];
     double ns[MAX_USED];
@@ -48,7 +48,8 @@ static void add_point(struct points *points, const struct sample *sample, double
 static void gather(const struct group *group, struct filter filter, struct points *points)
 {
     double least = INFINITY, most = 0;
-    points->count = points->read = points->loose = 0;
+    points->count = points->read = points->loose = points->in_window = 0;
+    points->by_twins = true;
     points->quality = QUALITY_WARM;
     for (const struct sample *sample = group->samples; sample && points->count < MAX_USED;
          sample = sample->next) {
@@ -64,6 +65,8 @@ static void gather(const struct group *group, struct filter filter, struct point
         least = fmin(least, duration);
         most = fmax(most, duration);
         points->loose |= loose;
+        points->by_twins &= sample->by_twin;
+        points->in_window |= !sample->is_read && !sample->by_twin;
         points->quality = sample->quality < points->quality ? sample->quality : points->quality;
     }
     points->nearest_ns = fmin(fmax(filter.usual_ns, least), most);
@@ -148,7 +151,7 @@ static double value_at(const struct points *points, int quantity, double nanosec
 static double total_of(const struct sample *sample, enum role role)
 {
     double total = 0;
-    for (int quantity = 0; quantity <= QUANTITY_DRAM_WRITE; quantity++)
+    for (int quantity = 0; quantity <= QUANTITY_FOOTPRINT_WRITE; quantity++)
         total += quantity_role(quantity) == role ? fmax(sample->values[quantity], 0) : 0;
     return total;
 }
@@ -187,7 +190,8 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
         !(isnan(usual_ns) || points.loose || durations_within(usual_ns, points.nearest_ns, reach)))
         return evidence;
     evidence.used = (unsigned)points.count;
-    evidence.unread = points.read < points.count;
+    evidence.unread = points.in_window;
+    evidence.by_twins = points.by_twins;
     evidence.quality = points.quality;
     evidence.distance = concurrent ? 0 : distance_of(&points, usual_ns);
     weigh_scatter(&points, band, role, &evidence);

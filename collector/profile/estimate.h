@@ -9,7 +9,7 @@ struct evidence {
     unsigned used;  /* samples that stand for the launches; 0 if there is no estimate */
     unsigned taken; /* all of the group's own, whatever work they did */
     bool unread;    /* one that is used still waits in a window */
-    bool borrowed, scaled, varies;
+    bool by_twins, borrowed, scaled, varies;
     enum quality quality;
     /* Relative errors: from the scatter of the samples, and from durations that none of them had.
      */

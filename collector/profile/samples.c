@@ -15,6 +15,8 @@ enum role quantity_role(int quantity)
 {
     if (quantity >= QUANTITY_EXTRA)
         return ROLE_EXTRA;
+    if (quantity == QUANTITY_FOOTPRINT_READ || quantity == QUANTITY_FOOTPRINT_WRITE)
+        return ROLE_FOOTPRINT;
     if (quantity_is_tensor_work(quantity))
         return ROLE_TENSOR;
     return quantity < ROOF_WORK_KINDS || quantity == QUANTITY_BRANCHES ? ROLE_ARITHMETIC
@@ -40,26 +42,35 @@ enum combination quantity_combination(int quantity)
 struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality quality)
 {
     struct group *group = cell->group;
-    struct history *history = group->history.latest_ns > 0 ? &group->history : group->siblings;
     struct sample *sample = malloc(sizeof *sample + (size_t)quantity_count() * sizeof(double));
     if (!sample)
         return NULL;
     *sample = (struct sample){
         .next = group->samples,
         .next_in_family = group->family->samples,
-        .next_followed = history->followed,
         .cell = cell,
         .launch = group->launches,
         .roles = roles,
         .quality = quality,
-        .among_jumps = history_jumps(history),
         .own_ns = NAN,
-        .before_ns = group_expected_ns(group),
+        .before_ns = NAN,
         .after_ns = NAN,
-        .history = history,
+        .history = &group->history,
     };
     group->revision++;
-    return group->samples = group->family->samples = history->followed = sample;
+    return group->samples = group->family->samples = sample;
+}
+
+void sample_place(struct sample *sample)
+{
+    struct group *group = sample->cell->group;
+    struct history *history = group->history.latest_ns > 0 ? &group->history : group->siblings;
+    sample->is_placed = true;
+    sample->history = history;
+    sample->before_ns = history->timed || !sample->slowdown ? group_expected_ns(group) : NAN;
+    sample->among_jumps = history_jumps(history);
+    sample->next_followed = history->followed;
+    history->followed = sample;
 }
 
 void sample_fill(struct sample *sample, unsigned roles, const double *values)
@@ -74,6 +85,8 @@ void sample_fill(struct sample *sample, unsigned roles, const double *values)
 void sample_set_duration(struct sample *sample, double nanoseconds)
 {
     struct history *history = &sample->cell->group->history;
+    if (!sample->is_placed)
+        sample_place(sample);
     if (!(nanoseconds > 0))
         return;
     sample->own_ns = nanoseconds;
@@ -98,7 +111,7 @@ void samples_follow(struct history *history, double nanoseconds)
 
 bool sample_is_loose(const struct sample *sample)
 {
-    return isnan(sample->own_ns) && sample->among_jumps;
+    return (isnan(sample->own_ns) || sample->slowdown) && sample->among_jumps;
 }
 
 /*
@@ -111,6 +124,12 @@ double sample_duration(const struct sample *sample)
     if (sample_is_loose(sample))
         return sample->later_count ? sample->later_sum_ns / sample->later_count : before;
     bool steady = durations_within(before, after, SAME_WORK_RATIO);
+    if (sample->slowdown && !isnan(own)) {
+        double around = isnan(before) ? after : isnan(after) ? before : steady ? after : NAN;
+        bool fits = around <= SAME_WORK_RATIO * own + NOISE_NS &&
+                    own <= (1 + steady) * sample->slowdown * around + NOISE_NS;
+        return fits ? around : own;
+    }
     if (isnan(own))
         return isnan(after) ? before : steady ? (before + after) / 2 : NAN;
     return steady && !history_jumps(sample->history) &&

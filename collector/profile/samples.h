@@ -5,7 +5,7 @@
 #include "collector/profile/group.h"
 #include "roofline/model/metrics.h"
 
-#define ROLES (ROLE_ARITHMETIC + 1)
+#define ROLES (ROLE_FOOTPRINT + 1)
 
 static inline unsigned role_bit(enum role role)
 {
@@ -39,22 +39,26 @@ struct sample {
     uint64_t launch; /* of its group, from 1 */
     unsigned roles;  /* that it has, or that it is to have while it is not read */
     enum quality quality;
-    bool is_read;
+    bool is_read, is_placed, by_twin;
     bool among_jumps; /* so the launches around it do not tell its duration */
 
     /* Its own duration, unless counting slowed it; then those of the uncounted launches around it.
      * NaN where there is none. */
     double own_ns, before_ns, after_ns;
+    double slowdown; /* If not 0, `own_ns` is a twin's, and up to this many times too long. */
     double later_sum_ns, later_count;
-    const struct history *history;
+    struct history *history;
 
     double values[]; /* one for each quantity */
 };
 
-/* For the cell's latest launch. The durations of all earlier ones must be in. NULL on failure. */
+/* For the cell's latest launch. NULL on failure. */
 struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality quality);
+/* Once the durations of all earlier launches are in, and of no later one. */
+void sample_place(struct sample *sample);
 /* With no roles, the launch gave nothing. */
 void sample_fill(struct sample *sample, unsigned roles, const double *values);
+/* It places the sample, if that is still to be done. */
 void sample_set_duration(struct sample *sample, double nanoseconds);
 /* Another launch has been timed. */
 void samples_follow(struct history *history, double nanoseconds);

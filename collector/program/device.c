@@ -27,8 +27,8 @@ static void find_ceilings(struct device *device)
 {
     device->ceilings = roof_ceilings_theoretical(&(struct roof_gpu_spec){
         .name = device->name,
-        .major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-        .minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+        .major = device->major,
+        .minor = device->minor,
         .sm_count = device->sm_count,
         .sm_clock_mhz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1e3,
         .memory_clock_mhz = attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1e3,
@@ -42,6 +42,8 @@ bool device_describe(struct device *device, CUdevice ordinal)
     device->ordinal = ordinal;
     if (driver.cuDeviceGetName(device->name, sizeof device->name, ordinal) != CUDA_SUCCESS)
         return false;
+    device->major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    device->minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     device->sm_count = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     device->l2_size = attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
     device->reaches_pageable_memory = attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);

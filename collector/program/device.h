@@ -10,7 +10,7 @@ struct device {
     char name[128], uuid[48];
     struct roof_ceilings ceilings;
     bool ceilings_measured;
-    int sm_count;
+    int major, minor, sm_count;
     double l2_size;
     bool reaches_pageable_memory;
 };

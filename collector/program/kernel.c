@@ -10,6 +10,7 @@
 #include "collector/code/demangle.h"
 #include "collector/code/traits.h"
 #include "collector/program/caller.h"
+#include "collector/program/modules.h"
 #include "collector/program/reach.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -57,7 +58,7 @@ static struct kernel *make(const char *symbol, struct kernel_code code, bool fro
         .code = code,
     };
     kernel->waiting = waiting_of(kernel);
-    if (is_collective(symbol))
+    if ((kernel->is_left_alone = is_collective(symbol)))
         reach_note_shared();
     log_detail("kernel %.80s: traits %#x, %u versions, %zu parameters%s", symbol, code.traits,
                code.versions, code.parameter_count, from_library ? ", from a library" : "");
@@ -70,17 +71,6 @@ static struct kernel *look_up(const struct map *map, uint64_t key)
     struct kernel *kernel = map_get(map, key);
     pthread_mutex_unlock(&lock);
     return kernel;
-}
-
-/* With lazy loading, a kernel's code is seen only once something has asked about it. */
-static CUfunction load(CUfunction handle)
-{
-    CUfunction loaded = handle;
-    int registers;
-    if (driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, handle) != CUDA_SUCCESS &&
-        driver.cuKernelGetFunction(&loaded, (CUkernel)handle) == CUDA_SUCCESS)
-        driver.cuFuncGetAttribute(&registers, CU_FUNC_ATTRIBUTE_NUM_REGS, loaded);
-    return loaded;
 }
 
 static size_t ask_parameters(CUfunction loaded, struct parameter *found)
@@ -128,7 +118,7 @@ struct kernel *kernel_of_launch(int ordinal, const struct launch *launch)
     struct kernel *kernel = look_up(&by_handle, key);
     if (kernel || !launch->handle)
         return kernel;
-    CUfunction loaded = load(launch->handle);
+    CUfunction loaded = modules_load(launch->handle);
     const char *symbol = launch->symbol;
     if (!symbol && (!driver.cuFuncGetName || driver.cuFuncGetName(&symbol, loaded) != CUDA_SUCCESS))
         return NULL;

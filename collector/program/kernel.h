@@ -17,6 +17,7 @@ struct kernel {
     char *symbol, *name;
     bool selected; /* by the name filters */
     bool from_library;
+    bool is_left_alone; /* It works with other GPUs, and gets not even a twin. */
     struct kernel_code code;
 
     /* Under the collector's lock. */

@@ -127,6 +127,16 @@ struct launch *launch_copy(const struct launch *launch, const struct kernel_code
     return &copy->launch;
 }
 
+bool launch_is_cooperative(const struct launch *launch)
+{
+    const CUlaunchConfig *config = &launch->config;
+    bool found = false;
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+        found |= config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE &&
+                 config->attrs[i].value.cooperative;
+    return found;
+}
+
 bool launch_submit(const struct launch *launch)
 {
     return driver.cuLaunchKernelEx(&launch->config, launch->handle, launch->parameters,

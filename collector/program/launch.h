@@ -53,6 +53,8 @@ bool launch_arguments(const struct launch *launch, const struct kernel_code *cod
 /* A copy that outlives the call, in one block for free(). NULL if its arguments are not known. */
 struct launch *launch_copy(const struct launch *launch, const struct kernel_code *code);
 
+bool launch_is_cooperative(const struct launch *launch);
+
 /* Makes the launch on roof's own account. */
 bool launch_submit(const struct launch *launch);
 

@@ -16,13 +16,14 @@ static struct {
         (*free)(struct checkpoint *);
 } api;
 
-static bool failed;
+static bool failed, is_needed;
 
 static bool fail(const char *why)
 {
-    log_once("launches are not replayed, because CUPTI's libcheckpoint.so %s. ROOF_MODE=replay "
-             "does without it.",
-             why);
+    (is_needed ? log_message : log_detail)(
+        "launches are not replayed, because CUPTI's libcheckpoint.so %s. ROOF_MODE=replay "
+        "does without it.",
+        why);
     failed = true;
     return false;
 }
@@ -32,10 +33,11 @@ bool checkpoint_works(void)
     return !failed;
 }
 
-bool checkpoint_save(CUcontext context)
+bool checkpoint_save(CUcontext context, bool needed)
 {
     static const char *const names[] = {"cuptiCheckpointSave", "cuptiCheckpointRestore",
                                         "cuptiCheckpointFree", NULL};
+    is_needed = needed;
     if (!api.free && (!libraries.checkpoint || library_bind(libraries.checkpoint, names, &api)))
         return fail("is missing");
     checkpoint = (struct checkpoint){.size = sizeof checkpoint, .context = context};

@@ -12,7 +12,8 @@
 bool checkpoint_works(void);
 
 /* The copy must fit in free device memory, or else it goes to the host. */
-bool checkpoint_save(CUcontext context);
+/* The user is told of a failure only if counts depend on it, and not just a time. */
+bool checkpoint_save(CUcontext context, bool needed);
 bool checkpoint_restore(void);
 void checkpoint_free(void);
 

@@ -1,4 +1,4 @@
-/* What CUPTI's ways of counting take. The figures are from an H100, and rounded up. */
+/* What the ways of counting take. The figures are from an H100, and rounded up. */
 #ifndef ROOF_COLLECTOR_COSTS_H
 #define ROOF_COLLECTOR_COSTS_H
 
@@ -11,6 +11,12 @@
 /* The worst that was seen; most kernels take 5 to 30 times their own time. */
 #define PATCHED_SLOWDOWN 65
 
+/* To make and load a twin, and for each of its launches beyond the kernel's slowing down. */
+#define TWIN_SECONDS 0.005
+#define TWIN_BYTES 64e6
+#define TWIN_LAUNCH_SECONDS 0.0002
+
+#define CHECKPOINT_SECONDS 0.004
 #define REPLAY_SECONDS 0.05
 /* For each pass, device memory is restored. */
 #define COPY_SECONDS_PER_BYTE 1.5e-12

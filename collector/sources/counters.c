@@ -19,7 +19,8 @@ void counters_prepare(struct counters *counters, const struct device *device,
                       struct profile *profile)
 {
     *counters = (struct counters){device, profile, .pass = -1,
-                                  .stopped = settings.options.mode == ROOF_MODE_TIME};
+                                  .stopped = settings.options.mode == ROOF_MODE_TIME ||
+                                             settings.options.source == ROOF_SOURCE_SOFTWARE};
     if (!counters->stopped)
         planner_start(&counters->planner, device->ordinal);
 }
@@ -89,10 +90,15 @@ struct device_memory counters_memory(void)
     return (struct device_memory){(double)(total - free_bytes), (double)free_bytes};
 }
 
+bool counters_are_taken(const struct counters *counters)
+{
+    return !counters->claim.held && clock_seconds() < counters->retry_at;
+}
+
 bool counters_claim(struct counters *counters)
 {
     double now = clock_seconds();
-    if (counters->claim.held || now < counters->retry_at)
+    if (counters->claim.held || counters_are_taken(counters))
         return counters->claim.held;
     counters->claimed_at = counters->last_used_at = now;
     if (!claim_take(&counters->claim, counters->device->uuid)) {

@@ -29,7 +29,7 @@ struct counters {
     double claimed_at, retry_at;
 };
 
-/* Starts on the plan. In `time` mode there is none. */
+/* Starts on the plan. In `time` mode, and if twins alone are to count, there is none. */
 void counters_prepare(struct counters *counters, const struct device *device,
                       struct profile *profile);
 
@@ -44,6 +44,8 @@ struct device_memory {
     double used, free;
 } counters_memory(void);
 
+/* Whether another process had them a moment ago. */
+bool counters_are_taken(const struct counters *counters);
 /* Whether this process has the GPU's counters to itself. It never waits. */
 bool counters_claim(struct counters *counters);
 

@@ -17,14 +17,17 @@ static void offer_passes(const struct measurement *measurement, struct situation
     const struct counters *counters = measurement->counters;
     const struct window *window = &counters->window;
     const struct group *group = measurement->cell->group;
-    for (enum role role = 0; role < ROLES; role++) {
-        int pass = readings_next_pass(&window->readings, group, role);
-        if (pass < 0 || counters->plan->passes[pass].set.patches_code != source->slows_launch)
+    for (enum role role = 0; role <= ROLE_ARITHMETIC; role++) {
+        bool by_twin =
+            measurement->may_have_twin && (role == ROLE_TENSOR || role == ROLE_ARITHMETIC);
+        int pass = by_twin ? -1 : readings_next_pass(&window->readings, group, role);
+        if (pass < 0 || counters->plan->passes[pass].set.patches_code != source->spoils_record)
             continue;
         struct offer offer = {source, role_bit(role), pass,
                               .cost = {counters_setup_seconds(counters, pass), LAUNCH_SECONDS,
-                                       window->context ? 0 : SESSION_BYTES}};
-        if (source->slows_launch)
+                                       window->context ? 0 : SESSION_BYTES},
+                              .stops = true};
+        if (source->spoils_record)
             offer.cost.seconds += PATCHED_SLOWDOWN * measurement->expected_ns / 1e9;
         if (isnan(offer.cost.seconds) ||
             (window->bound && window->bound != group && pass == counters->pass))
@@ -43,7 +46,7 @@ static void offer_patched(const struct measurement *measurement, struct situatio
     offer_passes(measurement, situation, &patched_source);
 }
 
-static bool begin(const struct measurement *measurement)
+static bool begin(struct measurement *measurement)
 {
     struct counters *counters = measurement->counters;
     const struct recipe *recipe = &counters->plan->passes[measurement->offer.setting];
@@ -62,13 +65,14 @@ static bool is_cold(const struct measurement *measurement)
            (window->count < settling && counters->profile->now - counters->opened_at < settling);
 }
 
-static struct sample *end(const struct measurement *measurement, bool launched)
+static struct sample *end(struct measurement *measurement, bool launched)
 {
-    unsigned roles = measurement->offer.roles;
-    bool cold = roles & role_bit(ROLE_TRAFFIC) && is_cold(measurement);
+    unsigned roles = measurement->instead ? role_bit(ROLE_TRAFFIC) : measurement->offer.roles;
+    bool cold = roles & role_bit(ROLE_TRAFFIC) && (measurement->instead || is_cold(measurement));
     return counters_end(measurement->counters, launched ? measurement->cell : NULL, roles,
                         cold ? QUALITY_COLD : QUALITY_WARM);
 }
 
-const struct source hardware_source = {"a hardware pass", false, offer_hardware, begin, end};
-const struct source patched_source = {"patched code", true, offer_patched, begin, end};
+const struct source hardware_source = {
+    "a hardware pass", true, false, offer_hardware, NULL, begin, end};
+const struct source patched_source = {"patched code", true, true, offer_patched, NULL, begin, end};

@@ -30,7 +30,7 @@ struct plan {
     struct recipe passes[MAX_PASSES];
     size_t pass_count;
     /* Sets of passes, one bit each. */
-    uint64_t of_role[ROLE_ARITHMETIC + 1], patching, replay_only;
+    uint64_t of_role[ROLE_FOOTPRINT + 1], patching, replay_only;
     struct recipe everything, without_tensor;
     /* The terms of each quantity are in these passes; 0 if the chip can't count it. */
     uint64_t of_quantity[QUANTITIES];

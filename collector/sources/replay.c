@@ -17,7 +17,15 @@ static const struct recipe *recipe_of(const struct measurement *measurement)
     return tensor ? &counters->plan->everything : &counters->plan->without_tensor;
 }
 
-static enum reason obstacle_of(const struct measurement *measurement)
+struct cost cost_of_restoring(const struct measurement *measurement, double times)
+{
+    double bytes = measurement->memory.used + reach_managed_bytes();
+    return (struct cost){.seconds =
+                             CHECKPOINT_SECONDS + (1 + times) * bytes * COPY_SECONDS_PER_BYTE,
+                         .spilling_bytes = bytes};
+}
+
+enum reason obstacle_to_repeating(const struct measurement *measurement)
 {
     const struct kernel *kernel = kernel_of(measurement->cell->group);
     if (!reach_is_restored_by_replay(measurement->counters->device, measurement->launch, kernel))
@@ -31,34 +39,36 @@ static void offer(const struct measurement *measurement, struct situation *situa
     const struct counters *counters = measurement->counters;
     const struct plan *plan = counters->plan;
     unsigned roles = situation->need.missing & plan_roles(plan, plan->everything.passes);
-    if (!roles || (situation->mode != ROOF_MODE_AUTO && situation->mode != ROOF_MODE_REPLAY))
+    if (!roles || (measurement->may_have_twin && !(roles & plan_roles(plan, plan->replay_only))) ||
+        (situation->mode != ROOF_MODE_AUTO && situation->mode != ROOF_MODE_REPLAY))
         return;
     /* No later launch can give what only a replay does. */
     situation->likely_to_return &= !(roles & plan_roles(plan, plan->replay_only));
     double runs = recipe_of(measurement)->set.hardware_passes;
-    double bytes = measurement->memory.used + reach_managed_bytes();
     /* In `auto` mode the launch runs first, and the offer is made again with its true duration. */
     double own_seconds = fmax(measurement->expected_ns, 0) / 1e9;
-    situation->offers[situation->offer_count++] = (struct offer){
-        &replay_source,
-        roles,
-        -1,
-        .cost = {counters_setup_seconds(counters, -1),
-                 REPLAY_SECONDS + (runs + 2) * bytes * COPY_SECONDS_PER_BYTE +
-                     (runs + PATCHED_SLOWDOWN) * own_seconds,
-                 counters->window.context ? 0 : SESSION_BYTES, bytes},
-        .obstacle = obstacle_of(measurement),
-    };
+    struct cost cost = cost_of_restoring(measurement, runs + 1);
+    cost.setup_seconds = counters_setup_seconds(counters, -1);
+    cost.seconds += REPLAY_SECONDS + (runs + PATCHED_SLOWDOWN) * own_seconds;
+    cost.device_bytes = counters->window.context ? 0 : SESSION_BYTES;
+    situation->offers[situation->offer_count++] =
+        (struct offer){&replay_source,
+                       roles,
+                       -1,
+                       cost,
+                       .repeats = true,
+                       .stops = true,
+                       .obstacle = obstacle_to_repeating(measurement)};
 }
 
-static bool begin(const struct measurement *measurement)
+static bool begin(struct measurement *measurement)
 {
     return counters_begin(measurement->counters, measurement->launch->context,
                           recipe_of(measurement), WINDOW_REPLAY, 1);
 }
 
 /* CUPTI keeps its copy until the session ends, and the program may need that memory. */
-static struct sample *end(const struct measurement *measurement, bool launched)
+static struct sample *end(struct measurement *measurement, bool launched)
 {
     struct counters *counters = measurement->counters;
     struct sample *sample =
@@ -71,4 +81,4 @@ static struct sample *end(const struct measurement *measurement, bool launched)
     return sample;
 }
 
-const struct source replay_source = {"a replay", true, offer, begin, end};
+const struct source replay_source = {"a replay", true, true, offer, NULL, begin, end};

@@ -49,7 +49,7 @@ struct sample *window_expect(struct window *window, const struct cell *cell, uns
     window->bound_launches = 0;
     struct sample *sample = sample_add(cell, roles, quality);
     if (sample)
-        window->samples[window->count++] = sample;
+        sample_place(window->samples[window->count++] = sample);
     return sample;
 }
 

@@ -14,6 +14,8 @@ struct why {
 
 #define NO_MEMORY "there is too little memory"
 #define AT_THE_LIMIT "twins have taken all the memory that they may"
+#define UNLOADED "its module was unloaded"
+#define IN_USE "other launches of twins are using the same memory"
 #define DAMAGED "its cubin is damaged"
 
 #endif

@@ -185,10 +185,30 @@ static void set_loading(bool is_on, CUstreamCaptureMode *mode)
     twin_driver.cuThreadExchangeStreamCaptureMode(mode);
 }
 
+bool twins_are_loading(void)
+{
+    return is_loading;
+}
+
+bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why)
+{
+    static const char source[] = ".version 6.3\n.target sm_70\n.address_size 64\n"
+                                 ".visible .entry roof_refused() .reqntid 2 { ret; }\n"
+                                 ".visible .entry roof_accepted() { ret; }\n";
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUmodule module;
+    set_loading(true, &mode);
+    bool is_loaded = DRIVER(why, cuModuleLoadData, &module, source) &&
+                     DRIVER(why, cuModuleGetFunction, refused, module, "roof_refused") &&
+                     DRIVER(why, cuModuleGetFunction, accepted, module, "roof_accepted");
+    set_loading(false, &mode);
+    return is_loaded;
+}
+
 bool twin_load(struct twin *twin, struct why *why)
 {
     if (twin->is_orphan)
-        return REFUSE(why, "its module was unloaded");
+        return REFUSE(why, UNLOADED);
     if (twin->board)
         return twin->pair.twin || REFUSE(why, "its twin could not be loaded");
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -237,7 +257,7 @@ static bool can_run(const struct twin *twin, CUstream stream, struct why *why)
 {
     CUstreamCaptureStatus status;
     if (twin->is_orphan)
-        return REFUSE(why, "its module was unloaded");
+        return REFUSE(why, UNLOADED);
     if (!twin->pair.twin)
         return REFUSE(why, "its twin is not loaded");
     return DRIVER(why, cuStreamIsCapturing, stream, &status) &&

@@ -28,6 +28,11 @@ void twins_name_module(CUmodule module);
 /* Modules may have been loaded or unloaded unseen. Only those named from now on get twins. */
 void twins_note_gap(void);
 
+/* Whether this thread is loading or unloading a module of roof's own. */
+bool twins_are_loading(void);
+/* Two kernels that do nothing. A launch of one thread fails for the first. As for twin_load(). */
+bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why);
+
 struct twin;
 
 struct twin_request {

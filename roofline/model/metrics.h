@@ -15,6 +15,7 @@ enum role {
     ROLE_TENSOR,
     ROLE_EXTRA,
     ROLE_ARITHMETIC,
+    ROLE_FOOTPRINT, /* which no pass counts */
 };
 
 /* The compiler also uses these instructions to load constants and to convert, which is no work. */

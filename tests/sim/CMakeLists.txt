@@ -11,7 +11,7 @@ set(CMAKE_C_VISIBILITY_PRESET default)
 add_library(sim_driver OBJECT
     driver/calls.c driver/clock.c driver/contexts.c driver/cubin.c driver/devices.c
     driver/executables.c driver/execution.c driver/graphs.c driver/launches.c driver/memory.c
-    driver/modules.c driver/queue.c driver/streams.c)
+    driver/modules.c driver/queue.c driver/streams.c driver/twins.c)
 add_library(sim_cupti OBJECT cupti/activity.c cupti/callbacks.c cupti/profiler.c cupti/session.c)
 target_include_directories(sim_cupti SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/tests")
 add_library(sim_nvperf OBJECT nvperf.c)
@@ -76,6 +76,10 @@ if(ROOF_CC_TAKES_CXX)
     add_dependencies(sim sim_regions_cxx)
 endif()
 
+roof_collector_library(sim_collector "${CMAKE_CURRENT_BINARY_DIR}/twins" twins.c)
+target_link_libraries(sim_collector PRIVATE sim_model)
+add_dependencies(sim sim_collector)
+
 # It has the collector linked in.
 add_executable(sim_reopen reopen.c)
 target_link_libraries(sim_reopen roof_collector_parts sim_new_cuda)
@@ -86,7 +90,7 @@ target_link_libraries(record_trace roof_collector_parts)
 add_dependencies(sim record_trace)
 
 foreach(test counts costs endings graphs graph_safety load options output processes ranges refusal
-             safety shapes threads traces varying)
+             safety shapes threads traces twins varying)
     roof_script_test(test_sim_${test})
 endforeach()
 roof_script_test(test_sim_hosts)

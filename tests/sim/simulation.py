@@ -17,6 +17,8 @@ import harness
 HERE = harness.BUILD / "tests" / "sim"
 PROGRAM = HERE / "sim_program"
 COLLECTOR = harness.BUILD / "libroof.so"
+# The same collector, but for simulated twins. With the real one, no simulated kernel has a twin.
+WITH_TWINS = {"LD_PRELOAD": HERE / "twins" / "libroof.so"}
 LEAKS = harness.SOURCE / "tests" / "sim" / "leaks.supp"
 ROOF = harness.BUILD / "roof"
 

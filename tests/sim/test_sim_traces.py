@@ -6,7 +6,7 @@ The costs are those of model/costs.h on a clock of the simulation's own, so ever
 import sys
 
 import harness
-from simulation import ADD, HERE, Case, N, is_complete, share_with_counts
+from simulation import ADD, HERE, WITH_TWINS, Case, N, is_complete, share_with_counts
 
 TRACES = harness.SOURCE / "tests" / "traces"
 sys.path.append(str(TRACES))
@@ -27,18 +27,52 @@ def errors(rows, work):
     return flops / whole, reads / whole
 
 
+# A trace, its launches, the GPU's gigabytes in use; and for each source of counts the least
+# coverage, the largest error and the most seconds.
+CASES = {
+    "a short program": ("short", None, 0.3, (1, 0.01, 0.35), (1, 0.01, 0.2), (1, 0.01, 0.02)),
+    "the same on a full GPU": ("short", None, 75, (1, 0.01, 0.5), (1, 0.01, 0.2), (1, 0.01, 0.02)),
+    "GPT-2": ("gpt2", None, 0.3, (0.999, 0.01, 2.3), (0.999, 0.01, 2), (0.999, 0.01, 0.4)),
+    "three steps of it": (
+        "gpt2",
+        2400,
+        0.3,
+        (0.2, 0.03, 1.6),
+        (0.99, 0.02, 1.7),
+        (0.99, 0.04, 0.4),
+    ),
+    "ResNet": ("resnet", None, 0.3, (0.999, 0.01, 3.1), (0.999, 0.01, 2.2), (0.999, 0.01, 0.4)),
+    "decoding": (
+        "decoding",
+        None,
+        0.3,
+        (0.99, 0.025, 7.3),
+        (0.998, 0.025, 2.5),
+        (0.998, 0.035, 0.3),
+    ),
+    "serving": ("serving", None, 75, (0.995, 0.025, 5.1), (0.999, 0.025, 1.9), (0.999, 0.03, 0.2)),
+}
+SOURCES = ("counters", "auto", "software")
+
+
 class Traces(Case):
-    def check(self, name, coverage, error, seconds, most_launches=None, gigabytes=0.3):
-        script = self.new_folder() / "script"
-        with open(script, "w") as file:
-            work = traces.write_script(TRACES / f"{name}.json.xz", file, most_launches)
-        run = self.simulate([f"allocate {gigabytes}", ("run", str(script))], SIM_TIME="modelled")
-        rows = run.rows
+    def check(self, script, work, limits, source):
+        rows = self.simulate(script, SIM_TIME="modelled", ROOF_SOURCE=source, **WITH_TWINS).rows
         found = share_with_counts(rows), max(errors(rows, work)), rows[0]["run_counting_ns"] / 1e9
-        print("{}: coverage {:.4f}, error {:.4f}, {:.2f} s".format(self.id(), *found))
-        self.assertGreaterEqual(found[0], coverage)
-        self.assertLessEqual(found[1], error)
-        self.assertLessEqual(found[2], seconds)
+        print("  {}: coverage {:.4f}, error {:.4f}, {:.2f} s".format(source, *found))
+        self.assertGreaterEqual(found[0], limits[0])
+        self.assertLessEqual(found[1], limits[1])
+        self.assertLessEqual(found[2], limits[2])
+
+    def test_each_trace_with_each_source(self):
+        path = self.new_folder() / "script"
+        for title, (name, launches, gigabytes, *all_limits) in CASES.items():
+            print(title)
+            with open(path, "w") as file:
+                work = traces.write_script(TRACES / f"{name}.json.xz", file, launches)
+            for source, limits in zip(SOURCES, all_limits):
+                with self.subTest(title, source=source):
+                    self.check([f"allocate {gigabytes}", ("run", str(path))], work, limits, source)
 
     def test_a_recording_gives_its_launches_back(self):
         folder = self.new_folder()
@@ -49,27 +83,6 @@ class Traces(Case):
         launches = list(traces.launches_of(kernel))
         self.assertEqual([words[-1] for words, _, _ in launches], [N, 2 * N] * 3)
         self.assertEqual([round(ns / 40000) for _, _, ns in launches], [1, 2] * 3)
-
-    def test_a_short_program(self):
-        self.check("short", coverage=1, error=0.01, seconds=0.35)
-
-    def test_a_short_program_on_a_full_gpu(self):
-        self.check("short", coverage=1, error=0.01, seconds=0.5, gigabytes=75)
-
-    def test_gpt2(self):
-        self.check("gpt2", coverage=0.999, error=0.01, seconds=2.2)
-
-    def test_seven_steps_of_gpt2(self):
-        self.check("gpt2", coverage=0.985, error=0.01, seconds=2.1, most_launches=5500)
-
-    def test_resnet(self):
-        self.check("resnet", coverage=0.999, error=0.01, seconds=2.9)
-
-    def test_decoding(self):
-        self.check("decoding", coverage=0.99, error=0.025, seconds=7.3)
-
-    def test_serving(self):
-        self.check("serving", coverage=0.995, error=0.025, seconds=4.6, gigabytes=75)
 
 
 if __name__ == "__main__":

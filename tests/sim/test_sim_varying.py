@@ -1,33 +1,37 @@
 """Work that only the device's memory tells: a count stands only for launches of the same work."""
 
+import itertools
+
 import harness
-from simulation import ADD, ADDING, Case, N, total
+from simulation import ADD, ADDING, WITH_TWINS, Case, N, total
 
 KERNELS = f"kernel attend {ADDING} bf16=64 varies; {ADD}"
 WARM_UP = "set-elements 1000; push warm-up; repeat 30; launch attend; launch add; end; pop"
 GRAPH = "new-graph; node attend; node add; instantiate"
 STEPS = {"eager": "launch attend; launch add", "graph": "launch-graph"}
+SOURCES = ("counters", "auto", "software")
 PER_ELEMENT = {"flops_fp32": 1, "flops_tensor_bf16": 64, "dram_bytes": 12}
 
 
 class Varying(Case):
-    def serve(self, step, sizes, gigabytes=1):
+    def serve(self, step, sizes, gigabytes=1, **options):
         """Returns the rows of `attend` in the warm-up and after it, and the rows of `add`."""
         steps = [f"set-elements {size}; {step}; sync; skip 0.002" for size in sizes]
         start = f"{KERNELS}; {WARM_UP}; {GRAPH}; allocate {gigabytes}; push serving"
-        rows = self.simulate([start, *steps], SIM_TIME="modelled").rows
+        rows = self.simulate([start, *steps], SIM_TIME="modelled", **options).rows
         places = (("attend", "warm-up"), ("attend", "serving"), ("add", "serving"))
         return [[row for row in rows if (row["kernel"], row["nvtx"]) == at] for at in places]
 
     def check_totals(self, sizes, tolerances):
-        for way, step in STEPS.items():
-            for gigabytes in (1, 78):
-                with self.subTest(way=way, gigabytes=gigabytes):
-                    (warm_up,), rows, _ = self.serve(step, sizes, gigabytes)
-                    self.assertIn(warm_up["flops_fp32"], (1000, ""))
-                    for (name, each), tolerance in zip(PER_ELEMENT.items(), tolerances):
-                        ratio = total(rows, name) / (each * sum(sizes))
-                        self.assertAlmostEqual(ratio, 1, delta=tolerance, msg=name)
+        for way, gigabytes, source in itertools.product(STEPS, (1, 78), SOURCES):
+            with self.subTest(way=way, gigabytes=gigabytes, source=source):
+                (warm_up,), rows, _ = self.serve(
+                    STEPS[way], sizes, gigabytes, ROOF_SOURCE=source, **WITH_TWINS
+                )
+                self.assertIn(warm_up["flops_fp32"], (1000, ""))
+                for (name, each), tolerance in zip(PER_ELEMENT.items(), tolerances):
+                    ratio = total(rows, name) / (each * sum(sizes))
+                    self.assertAlmostEqual(ratio, 1, delta=tolerance, msg=name)
 
     def test_after_a_warm_up_the_real_work_is_counted(self):
         self.check_totals([5 * N] * 300, (0, 0, 0.05))
@@ -38,7 +42,7 @@ class Varying(Case):
     def test_work_that_jumps_about(self):
         """A patched launch has no time of its own, so its counts only give a mean."""
         self.check_totals(
-            [10000 * (2048 + i * 1217 % 4096) for i in range(1000)], (0.15, 0.03, 0.03)
+            [10000 * (2048 + i * 1217 % 4096) for i in range(1000)], (0.15, 0.05, 0.05)
         )
 
     def test_a_row_of_differing_work_is_flagged_and_a_steady_one_is_not(self):

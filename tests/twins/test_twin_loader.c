@@ -58,7 +58,7 @@ static void let_tally_end(uint64_t *totals)
     totals[ROOF_FP32] = 77;
 }
 
-static bool run(struct twin *twin)
+static bool launch_and_poll(struct twin *twin)
 {
     struct twin_run *run = twin_begin(twin, &launch, &instead, &why);
     if (!run)
@@ -105,7 +105,7 @@ static void counts_a_launch(void **unused)
     assert_true(twin_poll(run, &counts));
     assert_true(counts.flops[ROOF_FP32] == 77 && counts.read_bytes == 0);
 
-    assert_true(run(twin));
+    assert_true(launch_and_poll(twin));
     assert_int_equal(books.fills, 1);
     twin_free(twin);
 }
@@ -125,11 +125,11 @@ static void a_board_serves_one_stream_at_a_time(void **unused)
     assert_ptr_not_equal(first_totals, second_totals);
 
     launch.stream = OTHER_STREAM;
-    assert_true(run(other));
+    assert_true(launch_and_poll(other));
     let_tally_end(first_totals);
     assert_does_not_run(twin, busy);
     let_tally_end(second_totals);
-    assert_true(run(twin));
+    assert_true(launch_and_poll(twin));
     assert_true(twin_poll(first, &counts) && twin_poll(second, &counts));
     twin_free(twin);
     twin_free(other);
@@ -140,7 +140,7 @@ static void a_board_has_one_upper_half(void **unused)
     (void)unused;
     books.next_address = UINT64_C(0x7f00ffe00000);
     struct twin *twin = load(true, 0);
-    assert_true(run(twin));
+    assert_true(launch_and_poll(twin));
     assert_true(books.board >> 32 == 0x7f01 && (books.board + LARGE_BOARD_BYTES) >> 32 == 0x7f01);
     twin_free(twin);
 }
@@ -155,7 +155,7 @@ static void settings_carry_over(void **unused)
     kernel.attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = 50;
     kernel.attributes[CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = 16;
     kernel.attributes[CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED] = 1;
-    assert_true(run(twin));
+    assert_true(launch_and_poll(twin));
     assert_memory_equal(books.last_twin->attributes, kernel.attributes, sizeof kernel.attributes);
     books.is_capturing = true;
     assert_does_not_run(twin, "its stream is being captured");
@@ -172,8 +172,8 @@ static void more_registers_must_fit_the_launch(void **unused)
     struct twin *twin = load(true, AS_ON_VOLTA);
     assert_true(twin_cost(twin).has_more_registers);
     for (launch.blocks = 1; launch.blocks < 5 * PRETEND_SM_COUNT; launch.blocks++)
-        assert_int_equal(run(twin), launch.blocks <= 3 * PRETEND_SM_COUNT ||
-                                        launch.blocks > 4 * PRETEND_SM_COUNT);
+        assert_int_equal(launch_and_poll(twin), launch.blocks <= 3 * PRETEND_SM_COUNT ||
+                                                    launch.blocks > 4 * PRETEND_SM_COUNT);
     launch.blocks = 1;
     launch.is_cooperative = true;
     assert_does_not_run(twin, parted);
@@ -316,18 +316,18 @@ static void any_failure_leaves_the_kernel_to_run(void **unused)
         kernel.attributes[CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = 50;
         books.failing = functions[i];
         struct twin *twin = prepare(&kernel, true, 0);
-        assert_false(twin && twin_load(twin, &why) && run(twin));
+        assert_false(twin && twin_load(twin, &why) && launch_and_poll(twin));
         if (twin)
             twin_free(twin);
         books.failing = NULL;
         twin = load(true, 0);
-        assert_true(run(twin));
+        assert_true(launch_and_poll(twin));
         twin_free(twin);
     }
     /* The board has not been cleared. */
     struct twin *twin = load(true, 0);
     books.failing = "cuLaunchKernel";
-    assert_true(run(twin) && counts.why_no_flops);
+    assert_true(launch_and_poll(twin) && counts.why_no_flops);
     assert_does_not_run(twin, "its context has ended or failed");
     twin_free(twin);
 }

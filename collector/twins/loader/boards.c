@@ -226,10 +226,10 @@ static bool keep_board(struct twin_run *run, unsigned long long stream_id, struc
         return REFUSE(why, "its context has ended or failed");
     if (board->is_kept ||
         (board->last && board->stream_id != stream_id && !has_arrived(board->last)))
-        return REFUSE(why, "a twin in another stream is using the same memory");
+        return REFUSE(why, IN_USE);
     const bool *row = memchr(site->is_row_taken, false, MOST_RUNS);
     if (!row)
-        return REFUSE(why, "%d launches of twins are under way", MOST_RUNS);
+        return REFUSE(why, IN_USE);
     run->row = (size_t)(row - site->is_row_taken);
     site->is_row_taken[run->row] = board->is_kept = true;
     board->stream_id = stream_id;

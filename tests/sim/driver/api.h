@@ -3,6 +3,9 @@
 #define SIM_API_H
 
 #include <cuda.h>
+#include <stdbool.h>
+
+#include "tests/sim/model/work.h"
 
 #if CUDA_VERSION < 12040
 CUresult cuFuncGetName(const char **name, CUfunction hfunc);
@@ -21,12 +24,6 @@ CUresult sim_green_stream(CUstream *stream, unsigned sm_count);
 
 /* Adds a node that runs `body` this many times, as a while node does. */
 CUresult sim_add_while_node(CUgraphNode *node, CUgraph graph, CUgraph body, unsigned rounds);
-
-#ifdef cuGraphNodeGetDependentNodes
-#undef cuGraphNodeGetDependentNodes
-CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes,
-                                      size_t *numDependentNodes);
-#endif
 
 __typeof__(cuLaunchKernel) cuLaunchKernel_ptsz;
 __typeof__(cuLaunchKernelEx) cuLaunchKernelEx_ptsz;
@@ -51,6 +48,18 @@ void sim_dictate_work(uint64_t elements, uint64_t nanoseconds);
 
 /* Returns once a tool has next flushed the activity records, and has read them. */
 void sim_await_flush(void);
+
+struct sim_twin_result {
+    struct work work;
+    bool is_running, has_printed, has_textures;
+};
+
+bool sim_twin_exists(CUfunction original);
+/* With NULL, a function that does nothing at all. */
+CUfunction sim_twin_load(CUfunction original, double slowdown);
+/* Its next launch fills in the result. False if the kernel's module was unloaded. */
+bool sim_twin_begin(CUfunction twin, struct sim_twin_result *result);
+bool sim_twin_is_running(const struct sim_twin_result *result);
 
 /* Every kernel takes these three parameters. */
 struct arguments {

@@ -62,6 +62,8 @@ enum behaviour {
     OPAQUE = 1 << 7,    /* no cubin is announced */
     UNCOUNTED = 1 << 8, /* makes no range */
     SPAWNS = 1 << 9,    /* launches a kernel like itself from the device */
+    STRANGE = 1 << 10,  /* has no twin */
+    TEXTURES = 1 << 11, /* has no footprint */
 };
 
 struct kernel {
@@ -77,6 +79,9 @@ struct CUfunc_st {
     const struct kernel *kernel;
     bool loaded;
     int most_shared_bytes;
+    CUfunction original; /* These three are a twin's. */
+    double slowdown;
+    struct sim_twin_result *result;
     struct geometry old_geometry; /* the launch calls of CUDA 3 keep these two here */
     struct arguments old_arguments;
 };
@@ -112,6 +117,7 @@ struct launch {
     struct geometry geometry;
     struct arguments arguments;
     uint64_t node;
+    struct sim_twin_result *result;
 };
 
 /* Work in a stream. With no kernel, it is a wait for a flag or an event's mark. */

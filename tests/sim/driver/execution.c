@@ -45,6 +45,7 @@ static struct work work_of(const struct launch *launch)
     of[AMOUNT_tensor_pipe] = of[AMOUNT_hfma];
     for (int amount = AMOUNT_fp64; amount <= AMOUNT_int8; amount++)
         of[AMOUNT_tensor_pipe] += ceil(of[amount] / 4096);
+    of[AMOUNT_ns] *= launch->result ? launch->function->slowdown : 1;
     of[AMOUNT_stores] = of[AMOUNT_write];
     of[AMOUNT_cycles] = of[AMOUNT_ns] * SM_CLOCK_MHZ / 1000;
     of[AMOUNT_instructions] = 3 * (double)elements;
@@ -55,6 +56,11 @@ static void take_effect(const struct launch *launch, CUcontext context)
 {
     uint64_t *words = words_of(launch);
     unsigned behaviour = launch->kernel->behaviour;
+    if (launch->result) {
+        *launch->result = (struct sim_twin_result){work_of(launch), false, behaviour & PRINTS,
+                                                   behaviour & TEXTURES};
+        log_event("twin", launch->kernel->symbol);
+    }
     words[WORD_RUNS]++;
     if (behaviour & SIGNALS)
         words[WORD_FLAG] = 1;
@@ -137,6 +143,8 @@ void kernel_submit(const struct launch *launch, CUstream stream, uint32_t correl
                                 correlation,
                                 launch->node};
     struct operation operation = {.context = context, .stream = stream, .launch = *launch};
+    if (launch->result)
+        launch->result->is_running = true;
     if (launch->kernel->behaviour & WAITS)
         operation.awaited = words_of(launch) + WORD_FLAG;
     struct treatment treatment = tool()->treatment(context);

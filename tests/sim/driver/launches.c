@@ -8,8 +8,10 @@
 struct launch launch_of(CUfunction handle, struct geometry geometry, void **parameters,
                         void **extra)
 {
-    struct launch launch = {
-        .function = handle, .kernel = function_load(handle), .geometry = geometry};
+    struct launch launch = {.function = handle,
+                            .kernel = function_load(handle),
+                            .geometry = geometry,
+                            .result = handle ? handle->result : NULL};
     uint64_t words[sizeof launch.arguments / sizeof(uint64_t)] = {0, (uint64_t)geometry.grid[0] *
                                                                          geometry.block[0]};
     for (size_t i = 0; parameters && i < launch.kernel->parameter_count; i++)
@@ -29,6 +31,8 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
     CUstream stream = stream_resolve(handle, otherwise);
     if (current_context()->fault)
         return current_context()->fault;
+    if (!launch.kernel)
+        return launch.function ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
     if (launch.geometry.block[0] > MAX_BLOCK ||
         (int)launch.geometry.shared_bytes > launch.function->function->most_shared_bytes)
         return CUDA_ERROR_INVALID_VALUE;
@@ -60,6 +64,9 @@ static unsigned cluster_of(const CUlaunchConfig *config)
     return 0;
 }
 
+/* The driver reads the function after the callback. */
+#define HEEDED (parameters.f == f || knob_is("SIM_PARAMETERS", "copied") ? f : parameters.f)
+
 /* Each of these calls has a variant whose default stream is the thread's own. */
 #define DEFINE_LAUNCH_CALLS(suffix, default_stream)                                                \
     CUresult cuLaunchKernel##suffix(CUfunction f, SHAPE_PARAMETERS, CUstream hStream,              \
@@ -67,7 +74,7 @@ static unsigned cluster_of(const CUlaunchConfig *config)
     {                                                                                              \
         ENTER_LAUNCH(cuLaunchKernel##suffix, function_symbol(f), f, SHAPE, hStream, kernelParams,  \
                      extra);                                                                       \
-        return LEAVE(submit(launch_of(f, geometry_of(SHAPE), kernelParams, extra), hStream,        \
+        return LEAVE(submit(launch_of(HEEDED, geometry_of(SHAPE), kernelParams, extra), hStream,   \
                             default_stream, &call));                                               \
     }                                                                                              \
                                                                                                    \
@@ -76,7 +83,7 @@ static unsigned cluster_of(const CUlaunchConfig *config)
     {                                                                                              \
         ENTER_LAUNCH(cuLaunchCooperativeKernel##suffix, function_symbol(f), f, SHAPE, hStream,     \
                      kernelParams);                                                                \
-        return LEAVE(submit(launch_of(f, geometry_of(SHAPE), kernelParams, NULL), hStream,         \
+        return LEAVE(submit(launch_of(HEEDED, geometry_of(SHAPE), kernelParams, NULL), hStream,    \
                             default_stream, &call));                                               \
     }                                                                                              \
                                                                                                    \
@@ -89,7 +96,7 @@ static unsigned cluster_of(const CUlaunchConfig *config)
                                     {config->blockDimX, config->blockDimY, config->blockDimZ},     \
                                     config->sharedMemBytes,                                        \
                                     cluster_of(config)};                                           \
-        return LEAVE(submit(launch_of(f, geometry, kernelParams, extra), config->hStream,          \
+        return LEAVE(submit(launch_of(HEEDED, geometry, kernelParams, extra), config->hStream,     \
                             default_stream, &call));                                               \
     }
 

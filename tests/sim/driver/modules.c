@@ -35,9 +35,9 @@ static int find_word(const char *const *words, const char *text, size_t length)
 static struct kernel *describe(const char *text)
 {
     static const char *const amounts[] = {DESCRIBED_AMOUNTS(AMOUNT_NAME) NULL};
-    static const char *const behaviours[] = {"waits",     "polls",  "signals",  "prints",
-                                             "faults",    "varies", "indirect", "opaque",
-                                             "uncounted", "spawns", NULL};
+    static const char *const behaviours[] = {
+        "waits",  "polls",     "signals", "prints",  "faults",   "varies", "indirect",
+        "opaque", "uncounted", "spawns",  "strange", "textures", NULL};
     const char *symbol = text + strcspn(text, "\n") + 1;
     struct kernel *kernel = allocate(sizeof *kernel + strlen(symbol) + 1);
     memcpy(kernel->symbol, symbol, strlen(symbol) + 1);
@@ -99,7 +99,9 @@ CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *na
 
 const struct kernel *function_load(CUfunction handle)
 {
-    CUfunction function = handle->function;
+    CUfunction function = handle ? handle->function : NULL;
+    if (!function || !function->kernel)
+        return NULL;
     pthread_mutex_lock(&loading);
     if (!function->loaded && !(function->kernel->behaviour & OPAQUE)) {
         const struct chip *chip = gpu_chip(current_context()->ordinal);
@@ -116,7 +118,7 @@ const struct kernel *function_load(CUfunction handle)
 
 const char *function_symbol(CUfunction handle)
 {
-    return handle ? handle->kernel->symbol : NULL;
+    return handle && handle->kernel ? handle->kernel->symbol : NULL;
 }
 
 CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel)
