@@ -13,7 +13,7 @@ void roof_check_cuda(cudaError_t result, const char *call)
         errx(ROOF_EXIT_UNAVAILABLE, "%s: %s", call, cudaGetErrorString(result));
 }
 
-void roof_use_device(int index)
+int roof_count_devices(void)
 {
     int count = 0, driver = 0;
     cudaError_t result = cudaGetDeviceCount(&count);
@@ -24,6 +24,12 @@ void roof_use_device(int index)
              "no GPU to run on: %s (driver for CUDA %d.%d, built with %d.%d)",
              cudaGetErrorString(result), driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000,
              CUDART_VERSION % 1000 / 10);
+    return count;
+}
+
+void roof_use_device(int index)
+{
+    int count = roof_count_devices();
     if (index >= count)
         errx(ROOF_EXIT_USAGE, "there is no device %d: %d visible, numbered from 0", index, count);
     ROOF_CHECK(cudaSetDevice(index));

@@ -11,7 +11,8 @@
 #define ROOF_CHECK(call) roof_check_cuda((call), #call)
 void roof_check_cuda(cudaError_t result, const char *call);
 
-/* Makes a GPU current. Without a GPU or a driver the status is ROOF_EXIT_UNAVAILABLE. */
+/* Without a GPU or a driver, these two end with the status ROOF_EXIT_UNAVAILABLE. */
+int roof_count_devices(void);
 void roof_use_device(int index);
 
 void *roof_device_zeros(size_t bytes);

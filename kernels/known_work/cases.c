@@ -1,16 +1,18 @@
 #include "kernels/known_work/cases.h"
 
-#include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 #include <sys/param.h>
 
 #include "kernels/common/program.h"
+#include "kernels/known_work/trial.h"
 #include "kernels/work/gemm.h"
-#include "kernels/work/kernels.h"
 
 #define GEMM_SIDE 4096
 /* Half precision shares its instruction with constant loads, and a GEMM may pad its tiles. */
 #define INEXACT_PERCENT 0.5
+#define FOOTPRINT_PERCENT 3
+/* A footprint owes nothing to the caches, so a small copy will do, also on a busy GPU. */
+#define FOOTPRINT_COPY_BYTES ((size_t)32 << 20)
 
 static void expect(const struct roof_case *run, const char *column, double count, double percent)
 {
@@ -20,7 +22,7 @@ static void expect(const struct roof_case *run, const char *column, double count
 /* The other kinds of work, from `first` on, must be 0. */
 static void expect_work(const struct roof_case *run, int kind, double flops, int first)
 {
-    bool exact = kind == ROOF_FP64 || kind == ROOF_FP32;
+    bool exact = run->for_twins || kind == ROOF_FP64 || kind == ROOF_FP32;
     for (int other = first; other < ROOF_WORK_KINDS; other++) {
         char column[32];
         snprintf(column, sizeof column, "%s_%s", other == ROOF_TENSOR_INT8 ? "ops" : "flops",
@@ -30,14 +32,27 @@ static void expect_work(const struct roof_case *run, int kind, double flops, int
     }
 }
 
-static void finish_range(void)
+static void expect_footprint(const struct roof_case *run, const struct roof_operands *operands)
 {
-    ROOF_CHECK(cudaDeviceSynchronize());
-    nvtxRangePop();
+    expect(run, "dram_read_bytes", (double)operands->input_bytes, FOOTPRINT_PERCENT);
+    expect(run, "dram_write_bytes", (double)operands->output_bytes, FOOTPRINT_PERCENT);
+    expect(run, "footprint_bytes", (double)(operands->input_bytes + operands->output_bytes),
+           FOOTPRINT_PERCENT);
 }
 
-static const char *run_arithmetic(const struct roof_case *run,
-                                  const struct roof_arithmetic_kernel *kernel)
+struct arithmetic {
+    const struct roof_arithmetic_kernel *kernel;
+    struct roof_arithmetic_job job;
+};
+
+static cudaError_t launch_arithmetic(const void *job)
+{
+    const struct arithmetic *arithmetic = job;
+    return arithmetic->kernel->launch(&arithmetic->job);
+}
+
+const char *roof_run_kernel_case(const struct roof_case *run,
+                                 const struct roof_arithmetic_kernel *kernel)
 {
     struct roof_arithmetic_job job = {
         .blocks = 4 * run->gpu->spec.sm_count, .threads = 256, .rounds = 200};
@@ -45,12 +60,10 @@ static const char *run_arithmetic(const struct roof_case *run,
     job.values = roof_device_zeros(8 * threads);
     job.stopwatch = roof_device_zeros(sizeof *job.stopwatch);
 
-    cudaError_t launched = cudaSuccess;
-    nvtxRangePushA(run->name);
-    for (int i = 0; launched == cudaSuccess && i < run->repeats; i++)
-        launched = kernel->launch(&job);
-    finish_range();
-
+    struct roof_trial trial = {launch_arithmetic,
+                               &(struct arithmetic){kernel, job},
+                               {.output = job.values, .output_bytes = 8 * threads}};
+    cudaError_t launched = roof_trial_run(run, &trial);
     if (launched != cudaErrorNotSupported) {
         ROOF_CHECK(launched);
         expect_work(run, kernel->work, (double)threads * job.rounds * kernel->flops, 0);
@@ -58,6 +71,11 @@ static const char *run_arithmetic(const struct roof_case *run,
     ROOF_CHECK(cudaFree(job.values));
     ROOF_CHECK(cudaFree(job.stopwatch));
     return launched == cudaSuccess ? NULL : "it needs a later GPU, and a build for one";
+}
+
+static cudaError_t launch_gemm(const void *gemm)
+{
+    return roof_gemm_launch(gemm, 0) ? cudaSuccess : cudaErrorNotSupported;
 }
 
 static const char *run_gemm(const struct roof_case *run, enum roof_work kind)
@@ -68,15 +86,13 @@ static const char *run_gemm(const struct roof_case *run, enum roof_work kind)
     if (!gemm)
         return why_not;
 
-    bool launched = true;
-    nvtxRangePushA(run->name);
-    for (int i = 0; launched && i < run->repeats; i++)
-        launched = roof_gemm_launch(gemm, 0);
-    finish_range();
-
+    struct roof_trial trial = {launch_gemm, gemm, roof_gemm_operands(gemm)};
+    bool launched = roof_trial_run(run, &trial) == cudaSuccess;
     /* Scaling the product is ordinary arithmetic, of an amount that only cuBLASLt knows. */
     if (launched)
         expect_work(run, kind, roof_gemm_flops(&problem), ROOF_TENSOR_FP64);
+    if (launched && run->for_twins)
+        expect_footprint(run, &trial.operands);
     roof_gemm_destroy(gemm);
     return launched ? NULL : "cuBLASLt could not launch its algorithm";
 }
@@ -91,12 +107,18 @@ const char *roof_run_work_case(const struct roof_case *run, enum roof_work kind)
     const struct roof_arithmetic_kernel *kernel = roof_mixed_kernels;
     while (kernel->work != (int)kind)
         kernel++;
-    return run_arithmetic(run, kernel);
+    return roof_run_kernel_case(run, kernel);
 }
 
-const char *roof_run_sparse_case(const struct roof_case *run)
+struct traffic {
+    const struct roof_memory_kernel *kernel;
+    struct roof_memory_job job;
+};
+
+static cudaError_t launch_traffic(const void *job)
 {
-    return run_arithmetic(run, &roof_sparse_kernel);
+    const struct traffic *traffic = job;
+    return traffic->kernel->launch(&traffic->job);
 }
 
 /* Gives a block to each tile of `bytes`, unless `blocks` is set. Returns the bytes read. */
@@ -108,13 +130,15 @@ static double run_memory(const struct roof_case *run, enum roof_access access, s
         kernel++;
     struct roof_memory_job job = {.tiles = MAX(bytes / kernel->tile_bytes, 1), .rounds = rounds};
     job.blocks = blocks ? blocks : (int)job.tiles;
-    job.to = roof_device_zeros(job.tiles * kernel->tile_bytes);
-    job.from = roof_device_zeros(job.tiles * kernel->tile_bytes);
+    size_t size = job.tiles * kernel->tile_bytes;
+    job.to = roof_device_zeros(size);
+    job.from = roof_device_zeros(size);
 
-    nvtxRangePushA(run->name);
-    for (int i = 0; i < run->repeats; i++)
-        ROOF_CHECK(kernel->launch(&job));
-    finish_range();
+    struct roof_trial trial = {
+        launch_traffic, &(struct traffic){kernel, job}, {job.from, job.to, size, size}};
+    ROOF_CHECK(roof_trial_run(run, &trial));
+    if (run->for_twins)
+        expect_footprint(run, &trial.operands);
 
     ROOF_CHECK(cudaFree(job.from));
     ROOF_CHECK(cudaFree(job.to));
@@ -137,7 +161,9 @@ static void run_dram(const struct roof_case *run)
 
 const char *roof_run_memory_case(const struct roof_case *run, enum roof_level level)
 {
-    if (level == ROOF_DRAM) {
+    if (run->for_twins) {
+        run_memory(run, ROOF_COPY, FOOTPRINT_COPY_BYTES, 0, 1);
+    } else if (level == ROOF_DRAM) {
         run_dram(run);
     } else if (level == ROOF_L2) {
         /* An L2 in two halves keeps a line in both, and counts what passes between them. */

@@ -6,42 +6,74 @@
 
 #include "kernels/common/program.h"
 #include "kernels/known_work/cases.h"
+#include "roofline/model/twin_verdict.h"
 
-/* The memory levels come first, then the kinds of work. */
+static const struct {
+    const char *name;
+    const struct roof_arithmetic_kernel *kernel;
+} kernel_cases[] = {
+    {"sparse_fp16", &roof_sparse_kernel},
+    {"dense_fp16", &roof_dense_kernel},
+    {"branches", &roof_branches_kernel},
+};
+
+/* The memory levels come first, then the kinds of work, then those. */
 enum {
     SPARSE_CASE = ROOF_LEVELS + ROOF_WORK_KINDS,
-    CASES
+    CASES = SPARSE_CASE + sizeof kernel_cases / sizeof *kernel_cases
 };
 
 static const char usage[] =
-    "Usage: roof-known-work [--repeats N] [--only REGEX] [--device N]\n"
-    "Runs each case in an NVTX range of its name, and prints as CSV what one repeat must count.\n";
+    "Usage: roof-known-work [--repeats N] [--only REGEX] [--device N|UUID] [--twins]\n"
+    "Runs each case in an NVTX range of its name, and prints as CSV what one repeat must count.\n"
+    "With --twins, it first names the GPU, and verifies each result against a launch outside\n"
+    "the range.\n";
 
 static const char *case_name(int index)
 {
-    if (index == SPARSE_CASE)
-        return "sparse_fp16";
+    if (index >= SPARSE_CASE)
+        return kernel_cases[index - SPARSE_CASE].name;
     return index < ROOF_LEVELS ? roof_level_names[index] : roof_work_names[index - ROOF_LEVELS];
 }
 
-static void run_cases(const regex_t *only, int device, int repeats)
+static bool applies(int index, bool for_twins)
+{
+    return for_twins ? index != ROOF_L2 && index != ROOF_L1 : index <= SPARSE_CASE;
+}
+
+static const char *run_case(const struct roof_case *run, int index)
+{
+    if (index >= SPARSE_CASE)
+        return roof_run_kernel_case(run, kernel_cases[index - SPARSE_CASE].kernel);
+    return index < ROOF_LEVELS ? roof_run_memory_case(run, index)
+                               : roof_run_work_case(run, index - ROOF_LEVELS);
+}
+
+static void run_cases(const regex_t *only, const char *device, struct roof_case run)
 {
     bool chosen[CASES], any = false;
     for (int i = 0; i < CASES; i++)
-        any |= chosen[i] = regexec(only, case_name(i), 0, NULL, 0) == 0;
+        any |= chosen[i] =
+            applies(i, run.for_twins) && regexec(only, case_name(i), 0, NULL, 0) == 0;
     if (!any)
-        errx(ROOF_EXIT_USAGE, "--only matches no case; they have names like l2, fp32, tensor_bf16");
+        errx(ROOF_EXIT_USAGE,
+             "--only matches no case; they have names like dram, fp32, tensor_bf16");
 
     struct roof_gpu gpu;
-    roof_gpu_open(&gpu, device);
+    roof_gpu_open(&gpu, roof_gpu_find(device));
+    run.gpu = &gpu;
+    if (run.for_twins) {
+        int driver = 0;
+        ROOF_CHECK(cudaDriverGetVersion(&driver));
+        printf(ROOF_TWIN_GPU_NAME "\n", gpu.spec.major, gpu.spec.minor, driver);
+    }
     puts("case,column,expected,tolerance_percent");
+    roof_flush_output();
     for (int i = 0; i < CASES; i++) {
         if (!chosen[i])
             continue;
-        struct roof_case run = {case_name(i), &gpu, repeats};
-        const char *skipped = i < ROOF_LEVELS    ? roof_run_memory_case(&run, i)
-                              : i == SPARSE_CASE ? roof_run_sparse_case(&run)
-                                                 : roof_run_work_case(&run, i - ROOF_LEVELS);
+        run.name = case_name(i);
+        const char *skipped = run_case(&run, i);
         roof_flush_output();
         if (skipped)
             warnx("%s is skipped: %s", run.name, skipped);
@@ -51,19 +83,19 @@ static void run_cases(const regex_t *only, int device, int repeats)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"repeats", required_argument, NULL, 'r'},
-        {"only", required_argument, NULL, 'n'},
-        {"device", required_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"repeats", required_argument, NULL, 'r'}, {"only", required_argument, NULL, 'n'},
+        {"device", required_argument, NULL, 'd'},  {"twins", no_argument, NULL, 't'},
+        {"help", no_argument, NULL, 'h'},          {0},
     };
-    int repeats = 1, device = 0;
-    const char *pattern = ".";
+    struct roof_case run = {.repeats = 1};
+    const char *pattern = ".", *device = "0";
     for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         if (option == 'r') {
-            repeats = (int)roof_parse_count("--repeats", optarg, 1, 100000);
+            run.repeats = (int)roof_parse_count("--repeats", optarg, 1, 100000);
         } else if (option == 'd') {
-            device = (int)roof_parse_count("--device", optarg, 0, 9999);
+            device = optarg;
+        } else if (option == 't') {
+            run.for_twins = true;
         } else if (option == 'n') {
             pattern = optarg;
         } else {
@@ -78,7 +110,7 @@ int main(int argc, char **argv)
     regex_t only;
     if (regcomp(&only, pattern, REG_EXTENDED | REG_NOSUB) != 0)
         errx(ROOF_EXIT_USAGE, "--only takes a POSIX extended regular expression");
-    run_cases(&only, device, repeats);
+    run_cases(&only, device, run);
     regfree(&only);
     return 0;
 }

@@ -10,11 +10,7 @@
 
 static void report_gpu(const struct roof_gpu *gpu)
 {
-    fputs("gpu\tGPU", stdout);
-    for (int i = 0; i < 16; i++) {
-        bool dash = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-        printf("%s%02x", dash ? "-" : "", (unsigned char)gpu->properties.uuid.bytes[i]);
-    }
+    printf("gpu\t%s", roof_gpu_uuid(&gpu->properties).text);
     const struct roof_gpu_spec *spec = &gpu->spec;
     printf("\t%d\t%d\t%d\t%.0f\t%.0f\t%d\t%s\n", spec->major, spec->minor, spec->sm_count,
            spec->sm_clock_mhz, spec->memory_clock_mhz, spec->memory_bus_bits, spec->name);

@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(1024)
 
 #pragma unroll
     for (int chain = 0; chain < Chains; chain++)
-        y ^= x[chain];
+        y += x[chain];
     values[thread] = y;
     if (thread == 0)
         *stopwatch = {end.cycles - start.cycles, end.nanoseconds - start.nanoseconds};

@@ -1,12 +1,11 @@
 #include "kernels/work/gemm.h"
 
-#include <cublasLt.h>
 #include <err.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #include "kernels/common/program.h"
-#include "kernels/work/gpu.h"
+#include "kernels/work/cublaslt.h"
 
 #define MOST_ALGORITHMS 8
 #define WORKSPACE_BYTES ((size_t)64 << 20)
@@ -53,8 +52,7 @@ struct roof_gemm {
     const struct types *types;
     cublasLtMatmulDesc_t operation;
     cublasLtMatrixLayout_t a_layout, b_layout, c_layout;
-    void *memory; /* one allocation holds the rest */
-    char *a, *b, *c, *scales, *workspace;
+    char *a, *b, *scales, *c, *workspace; /* one allocation, in this order */
     cublasLtMatmulHeuristicResult_t algorithms[MOST_ALGORITHMS];
     int algorithm_count;
 };
@@ -62,15 +60,7 @@ struct roof_gemm {
 static void check(cublasStatus_t status, const char *call)
 {
     if (status != CUBLAS_STATUS_SUCCESS)
-        errx(ROOF_EXIT_UNAVAILABLE, "%s: %s", call, cublasLtGetStatusString(status));
-}
-
-static cublasLtHandle_t library(void)
-{
-    static cublasLtHandle_t handle;
-    if (!handle)
-        CHECK(cublasLtCreate(&handle));
-    return handle;
+        errx(ROOF_EXIT_UNAVAILABLE, "%s: %s", call, lt.GetStatusString(status));
 }
 
 /* Sides that are multiples of 128 keep every part aligned. */
@@ -83,26 +73,26 @@ static bool allocate(struct roof_gemm *gemm, const struct roof_gemm_problem *pro
     size_t total = a + b + c + scales + WORKSPACE_BYTES;
     if (total > roof_gpu_free_bytes() / 4 * 3)
         return false;
-    gemm->a = gemm->memory = roof_device_zeros(total);
+    gemm->a = roof_device_zeros(total);
     gemm->b = gemm->a + a;
-    gemm->c = gemm->b + b;
-    gemm->scales = gemm->c + c;
-    gemm->workspace = gemm->scales + scales;
+    gemm->scales = gemm->b + b;
+    gemm->c = gemm->scales + scales;
+    gemm->workspace = gemm->c + c;
     return true;
 }
 
 #define SET(gemm, attribute, type, value)                                                          \
-    CHECK(cublasLtMatmulDescSetAttribute((gemm)->operation, CUBLASLT_MATMUL_DESC_##attribute,      \
-                                         &(type){value}, sizeof(type)))
+    CHECK(lt.MatmulDescSetAttribute((gemm)->operation, CUBLASLT_MATMUL_DESC_##attribute,           \
+                                    &(type){value}, sizeof(type)))
 
 static void describe(struct roof_gemm *gemm, const struct roof_gemm_problem *problem)
 {
     const struct types *types = gemm->types;
     int m = problem->m, n = problem->n, k = problem->k;
-    CHECK(cublasLtMatrixLayoutCreate(&gemm->a_layout, types->input, k, m, k));
-    CHECK(cublasLtMatrixLayoutCreate(&gemm->b_layout, types->input, k, n, k));
-    CHECK(cublasLtMatrixLayoutCreate(&gemm->c_layout, types->output, m, n, m));
-    CHECK(cublasLtMatmulDescCreate(&gemm->operation, types->compute, types->scale));
+    CHECK(lt.MatrixLayoutCreate(&gemm->a_layout, types->input, k, m, k));
+    CHECK(lt.MatrixLayoutCreate(&gemm->b_layout, types->input, k, n, k));
+    CHECK(lt.MatrixLayoutCreate(&gemm->c_layout, types->output, m, n, m));
+    CHECK(lt.MatmulDescCreate(&gemm->operation, types->compute, types->scale));
     SET(gemm, TRANSA, int32_t, CUBLAS_OP_T);
     if (problem->kind == ROOF_TENSOR_FP8)
         SET(gemm, FAST_ACCUM, int8_t, problem->fast_accumulation);
@@ -119,13 +109,13 @@ static void describe(struct roof_gemm *gemm, const struct roof_gemm_problem *pro
 static bool find_algorithms(struct roof_gemm *gemm)
 {
     cublasLtMatmulPreference_t preference;
-    CHECK(cublasLtMatmulPreferenceCreate(&preference));
-    CHECK(cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
-                                               &(uint64_t){WORKSPACE_BYTES}, sizeof(uint64_t)));
-    cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
-        library(), gemm->operation, gemm->a_layout, gemm->b_layout, gemm->c_layout, gemm->c_layout,
+    CHECK(lt.MatmulPreferenceCreate(&preference));
+    CHECK(lt.MatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES,
+                                          &(uint64_t){WORKSPACE_BYTES}, sizeof(uint64_t)));
+    cublasStatus_t status = lt.MatmulAlgoGetHeuristic(
+        lt.handle, gemm->operation, gemm->a_layout, gemm->b_layout, gemm->c_layout, gemm->c_layout,
         preference, MOST_ALGORITHMS, gemm->algorithms, &gemm->algorithm_count);
-    CHECK(cublasLtMatmulPreferenceDestroy(preference));
+    CHECK(lt.MatmulPreferenceDestroy(preference));
     return status == CUBLAS_STATUS_SUCCESS && gemm->algorithm_count > 0;
 }
 
@@ -135,7 +125,10 @@ struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, cons
     if (!gemm)
         err(ROOF_EXIT_UNAVAILABLE, "calloc");
     gemm->types = &types_of[problem->kind];
-    if (gemm->types->input_bits == 0) {
+    const char *no_library = roof_cublaslt_load();
+    if (no_library) {
+        *why_not = no_library;
+    } else if (gemm->types->input_bits == 0) {
         *why_not = "roof was built with a cuBLASLt that is older than this type";
     } else if (!allocate(gemm, problem)) {
         *why_not = "too little GPU memory is free";
@@ -149,6 +142,11 @@ struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, cons
     return NULL;
 }
 
+struct roof_operands roof_gemm_operands(const struct roof_gemm *gemm)
+{
+    return (struct roof_operands){gemm->a, gemm->c, gemm->c - gemm->a, gemm->workspace - gemm->c};
+}
+
 int roof_gemm_algorithms(const struct roof_gemm *gemm)
 {
     return gemm->algorithm_count;
@@ -157,10 +155,10 @@ int roof_gemm_algorithms(const struct roof_gemm *gemm)
 bool roof_gemm_launch(const struct roof_gemm *gemm, int algorithm)
 {
     static const union scalar zero;
-    cublasStatus_t status = cublasLtMatmul(
-        library(), gemm->operation, &gemm->types->one, gemm->a, gemm->a_layout, gemm->b,
-        gemm->b_layout, &zero, gemm->c, gemm->c_layout, gemm->c, gemm->c_layout,
-        &gemm->algorithms[algorithm].algo, gemm->workspace, WORKSPACE_BYTES, NULL);
+    cublasStatus_t status =
+        lt.Matmul(lt.handle, gemm->operation, &gemm->types->one, gemm->a, gemm->a_layout, gemm->b,
+                  gemm->b_layout, &zero, gemm->c, gemm->c_layout, gemm->c, gemm->c_layout,
+                  &gemm->algorithms[algorithm].algo, gemm->workspace, WORKSPACE_BYTES, NULL);
     /* Drop a refused launch's error. A fault on the GPU stays, and fails the next call. */
     if (status != CUBLAS_STATUS_SUCCESS)
         (void)cudaGetLastError();
@@ -169,12 +167,12 @@ bool roof_gemm_launch(const struct roof_gemm *gemm, int algorithm)
 
 void roof_gemm_destroy(struct roof_gemm *gemm)
 {
-    ROOF_CHECK(cudaFree(gemm->memory));
+    ROOF_CHECK(cudaFree(gemm->a));
     if (gemm->operation) {
-        CHECK(cublasLtMatmulDescDestroy(gemm->operation));
-        CHECK(cublasLtMatrixLayoutDestroy(gemm->a_layout));
-        CHECK(cublasLtMatrixLayoutDestroy(gemm->b_layout));
-        CHECK(cublasLtMatrixLayoutDestroy(gemm->c_layout));
+        CHECK(lt.MatmulDescDestroy(gemm->operation));
+        CHECK(lt.MatrixLayoutDestroy(gemm->a_layout));
+        CHECK(lt.MatrixLayoutDestroy(gemm->b_layout));
+        CHECK(lt.MatrixLayoutDestroy(gemm->c_layout));
     }
     free(gemm);
 }

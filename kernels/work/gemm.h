@@ -1,10 +1,10 @@
-/* Matrix products of zeros on the tensor cores, through cuBLASLt, in the TN layout. */
+/* Matrix products on the tensor cores, through cuBLASLt, in the TN layout. */
 #ifndef ROOF_KERNELS_WORK_GEMM_H
 #define ROOF_KERNELS_WORK_GEMM_H
 
 #include <stdbool.h>
 
-#include "roofline/model/ceilings.h"
+#include "kernels/work/gpu.h"
 
 struct roof_gemm_problem {
     enum roof_work kind;
@@ -15,8 +15,11 @@ struct roof_gemm_problem {
 
 struct roof_gemm;
 
-/* NULL, with the reason in `why_not`, if there is no algorithm or no room for the problem. */
+/* NULL, with the reason in `why_not`, if there is no library, algorithm or room for it. */
 struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, const char **why_not);
+
+/* They start as zeros. */
+struct roof_operands roof_gemm_operands(const struct roof_gemm *gemm);
 
 /* At least 1. Algorithm 0 is the one that cuBLASLt expects to be fastest. */
 int roof_gemm_algorithms(const struct roof_gemm *gemm);

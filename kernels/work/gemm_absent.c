@@ -10,6 +10,12 @@ struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, cons
     return NULL;
 }
 
+struct roof_operands roof_gemm_operands(const struct roof_gemm *gemm)
+{
+    (void)gemm;
+    return (struct roof_operands){0};
+}
+
 int roof_gemm_algorithms(const struct roof_gemm *gemm)
 {
     (void)gemm;

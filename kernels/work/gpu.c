@@ -2,6 +2,8 @@
 
 #include <err.h>
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "kernels/common/program.h"
@@ -12,6 +14,30 @@ static double megahertz(enum cudaDeviceAttr attribute, int index)
     int kilohertz = 0;
     ROOF_CHECK(cudaDeviceGetAttribute(&kilohertz, attribute, index));
     return kilohertz / 1e3;
+}
+
+struct roof_uuid roof_gpu_uuid(const struct cudaDeviceProp *properties)
+{
+    struct roof_uuid uuid = {"GPU"};
+    for (int i = 0; i < 16; i++) {
+        bool dash = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        sprintf(strchr(uuid.text, '\0'), "%s%02x", dash ? "-" : "",
+                (unsigned char)properties->uuid.bytes[i]);
+    }
+    return uuid;
+}
+
+int roof_gpu_find(const char *name)
+{
+    if (strncmp(name, "GPU-", 4) != 0 && strncmp(name, "MIG-", 4) != 0)
+        return (int)roof_parse_count("--device", name, 0, 9999);
+    for (int index = 0, count = roof_count_devices(); index < count; index++) {
+        struct cudaDeviceProp properties;
+        ROOF_CHECK(cudaGetDeviceProperties(&properties, index));
+        if (strcasecmp(roof_gpu_uuid(&properties).text + 4, name + 4) == 0)
+            return index;
+    }
+    errx(ROOF_EXIT_USAGE, "no visible GPU has the UUID %.60s", name);
 }
 
 void roof_gpu_open(struct roof_gpu *gpu, int index)

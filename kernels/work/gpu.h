@@ -11,6 +11,22 @@ struct roof_gpu {
     struct roof_gpu_spec spec; /* its name points into `properties` */
 };
 
+/* What a kernel reads and what it writes, on the device. Sizes are multiples of 8. */
+struct roof_operands {
+    void *input, *output;
+    size_t input_bytes, output_bytes;
+};
+
+/* The index of the visible GPU that a number or a UUID names. */
+int roof_gpu_find(const char *name);
+
+struct roof_uuid {
+    char text[48];
+};
+
+/* As in the CSV. */
+struct roof_uuid roof_gpu_uuid(const struct cudaDeviceProp *properties);
+
 /* Makes the device current, and describes it. */
 void roof_gpu_open(struct roof_gpu *gpu, int index);
 

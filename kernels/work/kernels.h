@@ -18,7 +18,7 @@ struct roof_stopwatch {
 
 struct roof_arithmetic_job {
     int blocks, threads, rounds;
-    void *values;                     /* on the device: 8 bytes of zeros for each thread */
+    void *values;                     /* on the device: 8 bytes for each thread */
     struct roof_stopwatch *stopwatch; /* on the device */
 };
 
@@ -35,6 +35,10 @@ extern const struct roof_arithmetic_kernel roof_fma_kernels[];
 extern const struct roof_arithmetic_kernel roof_mixed_kernels[];
 /* Its FLOPs are those of the dense product. Code for before Ampere gives cudaErrorNotSupported. */
 extern const struct roof_arithmetic_kernel roof_sparse_kernel;
+/* The same for code from before Volta. */
+extern const struct roof_arithmetic_kernel roof_dense_kernel;
+/* Its threads take different paths; `flops` is their mean. */
+extern const struct roof_arithmetic_kernel roof_branches_kernel;
 
 /* Memory ----------------------------------------------------------------------------------- */
 
@@ -53,7 +57,7 @@ enum roof_access {
 struct roof_memory_job {
     int blocks, rounds;
     size_t tiles;
-    void *from, *to; /* on the device; `from` holds zeros, and only zeros are written */
+    void *from, *to; /* on the device; `from` holds zeros, unless it is copied */
 };
 
 struct roof_memory_kernel {

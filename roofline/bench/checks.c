@@ -7,15 +7,20 @@
 #include "roofline/model/status.h"
 #include "roofline/read/records.h"
 
+/* Far below the factor of 2 by which a twin's weight for an instruction would be wrong. */
+#define LIBRARY_EXCESS 1.25
+
 enum verdict {
     RIGHT,
     WRONG,
     NOT_MEASURED,
     NO_COUNTER,
+    LIBRARY,
     VERDICTS
 };
 
-static const char *const verdict_names[VERDICTS] = {"ok", "WRONG", "NOT MEASURED", "no counter"};
+static const char *const verdict_names[VERDICTS] = {"ok", "WRONG", "NOT MEASURED", "no counter",
+                                                    "up to cuBLASLt"};
 
 struct check {
     const char *range;
@@ -25,7 +30,8 @@ struct check {
     enum verdict verdict;
 };
 
-static void judge(struct check *check, const struct roof_table *counts, int repeats)
+static void judge(struct check *check, const struct roof_table *counts,
+                  const struct roof_checks *checks)
 {
     double total = 0;
     bool found = false, unexcused = false;
@@ -36,9 +42,10 @@ static void judge(struct check *check, const struct roof_table *counts, int repe
         double count = roof_column_number(check->column, row) * row->launches;
         found = true;
         total += count;
-        unexcused |= !roof_known(count) && !roof_row_has_flag(row, "no-counter");
+        unexcused |=
+            !roof_known(count) && (checks->of_twins || !roof_row_has_flag(row, "no-counter"));
     }
-    check->measured = found ? total / repeats : NAN;
+    check->measured = found ? total / checks->repeats : NAN;
     if (!found || unexcused)
         check->verdict = NOT_MEASURED;
     else if (!roof_known(total))
@@ -48,6 +55,29 @@ static void judge(struct check *check, const struct roof_table *counts, int repe
         check->verdict = WRONG;
     else
         check->verdict = RIGHT;
+}
+
+/*
+ * What cuBLASLt runs on a new chip can't be foreseen. Its kernel may have no twin, and may do more
+ * than the product needs, by padding its tiles or using its workspace.
+ */
+static bool is_up_to_library(const struct check *check)
+{
+    bool somewhat_more =
+        check->measured > check->expected && check->measured < LIBRARY_EXCESS * check->expected;
+    return strncmp(check->range, "tensor_", strlen("tensor_")) == 0 && check->verdict != RIGHT &&
+           (!roof_known(check->measured) || somewhat_more);
+}
+
+static void note_problem(struct roof_checks *checks, const struct check *check)
+{
+    if (check->verdict == WRONG && !checks->any_wrong)
+        snprintf(checks->problem, sizeof checks->problem, "%s of %s was %.0f, not %.0f",
+                 check->column->name, check->range, check->measured, check->expected);
+    else if (check->verdict == NOT_MEASURED && !*checks->problem)
+        snprintf(checks->problem, sizeof checks->problem, "%s of %s was not measured",
+                 check->column->name, check->range);
+    checks->any_wrong |= check->verdict == WRONG;
 }
 
 static void print_check(const struct check *check, FILE *out)
@@ -83,13 +113,18 @@ static bool parse_check(struct roof_records *records, struct check *check)
     return true;
 }
 
-static int conclude(const int *tally, FILE *out)
+static int conclude(const struct roof_checks *checks, const int *tally)
 {
-    fprintf(out, "\n%d right, %d wrong, %d not measured, %d without a counter on this chip.\n",
-            tally[RIGHT], tally[WRONG], tally[NOT_MEASURED], tally[NO_COUNTER]);
-    if (tally[WRONG] > 0 || tally[NOT_MEASURED] > 0) {
-        fputs("The self-test failed. Other work on this GPU adds to the bytes; if there was none,\n"
-              "don't trust these columns here.\n",
+    FILE *out = checks->out;
+    fprintf(out, "\n%d right, %d wrong, %d not measured, %d %s.\n", tally[RIGHT], tally[WRONG],
+            tally[NOT_MEASURED], tally[NO_COUNTER] + tally[LIBRARY],
+            checks->of_twins ? "up to cuBLASLt" : "without a counter on this chip");
+    if (*checks->problem) {
+        fputs(checks->of_twins ? "The self-test failed. Don't trust twins here; --source counters "
+                                 "does without them.\n"
+                               : "The self-test failed. Other work on this GPU adds to the bytes; "
+                                 "if there was none,\n"
+                                 "don't trust these columns here.\n",
               out);
         return ROOF_EXIT_FAILED_CHECK;
     }
@@ -97,26 +132,28 @@ static int conclude(const int *tally, FILE *out)
     return tally[RIGHT] > 0 ? 0 : ROOF_EXIT_UNAVAILABLE;
 }
 
-int roof_checks_run(const char *expected_path, const struct roof_table *counts, int repeats,
-                    bool verbose, FILE *out)
+int roof_checks_run(struct roof_checks *checks, const char *expected_path,
+                    const struct roof_table *counts)
 {
     int tally[VERDICTS] = {0};
     struct roof_records records = {0};
     if (roof_records_open(&records, expected_path) &&
         roof_records_find_header(&records, is_header)) {
-        fprintf(out, "%-11s %-17s %12s %12s %8s %7s\n", "case", "column", "expected", "measured",
-                "error", "allowed");
+        fprintf(checks->out, "%-11s %-17s %12s %12s %8s %7s\n", "case", "column", "expected",
+                "measured", "error", "allowed");
         struct check check;
         while (roof_records_next(&records) && parse_check(&records, &check)) {
-            judge(&check, counts, repeats);
+            judge(&check, counts, checks);
+            if (checks->of_twins && is_up_to_library(&check))
+                check.verdict = LIBRARY;
+            note_problem(checks, &check);
             tally[check.verdict]++;
-            bool routine =
-                check.expected == 0 && (check.verdict == RIGHT || check.verdict == NO_COUNTER);
-            if (verbose || !routine)
-                print_check(&check, out);
+            bool is_problem = check.verdict == WRONG || check.verdict == NOT_MEASURED;
+            if (checks->verbose || is_problem || check.expected != 0)
+                print_check(&check, checks->out);
         }
     }
     bool failed = records.failed;
     roof_records_close(&records);
-    return failed ? ROOF_EXIT_USAGE : conclude(tally, out);
+    return failed ? ROOF_EXIT_USAGE : conclude(checks, tally);
 }

@@ -6,12 +6,21 @@
 
 #include "roofline/read/table.h"
 
+struct roof_checks {
+    int repeats;
+    bool verbose; /* a right 0 is listed too */
+    bool of_twins;
+    FILE *out;
+
+    bool any_wrong;
+    char problem[128]; /* the first wrong count, else the first that is missing */
+};
+
 /*
  * Reads `case,column,expected,tolerance_percent` from `expected_path`, prints each beside what
- * `counts` gives for one of `repeats`, and returns the exit status. A right 0 is listed only if
- * `verbose`.
+ * `counts` gives for one of the repeats, and returns the exit status.
  */
-int roof_checks_run(const char *expected_path, const struct roof_table *counts, int repeats,
-                    bool verbose, FILE *out);
+int roof_checks_run(struct roof_checks *checks, const char *expected_path,
+                    const struct roof_table *counts);
 
 #endif

@@ -24,12 +24,13 @@ static void forward(int number)
     errno = saved;
 }
 
-bool roof_helper_start(char *const *argv, int output)
+bool roof_helper_start(char *const *argv, int output, int errors)
 {
     signal(SIGCHLD, SIG_DFL); /* Inherited as ignored, it would lose the exit status. */
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
     int error = posix_spawn(&helper, argv[0], &actions, NULL, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error) {

@@ -69,7 +69,7 @@ static int measure(const struct request *request, struct roof_peaks *peaks)
         err(ROOF_EXIT_UNAVAILABLE, "pipe");
     char *argv[] = {roof_companion_path("roof-peaks"), request->device, NULL};
     int status = argv[0] ? ROOF_EXIT_UNAVAILABLE : roof_helper_missing("roof-peaks");
-    bool started = argv[0] && roof_helper_start(argv, ends[1]);
+    bool started = argv[0] && roof_helper_start(argv, ends[1], STDERR_FILENO);
     close(ends[1]);
     if (started) {
         follow(in, peaks, request->verbose);

@@ -43,7 +43,7 @@ const struct roof_option roof_option_table[] = {
     {"ROOF_TIME_ALL", "time-all", 0, ROOF_OPTION_SWITCH, NULL, "0",
      "Time every launch, also once durations are stable", AT(time_all)},
     {"ROOF_REQUIRE_COUNTERS", "require-counters", 0, ROOF_OPTION_SWITCH, NULL, "0",
-     "Fail instead of going on with times alone", AT(require_counters)},
+     "Fail instead of going on without hardware counters", AT(require_counters)},
     {"ROOF_CUPTI", "cupti", 0, ROOF_OPTION_TEXT, "FILE", NULL, "The CUPTI library to load",
      AT(cupti)},
     {"ROOF_BACKEND", "backend", 0, ROOF_OPTION_CHOICE, "auto|range|session", "auto",
@@ -148,6 +148,17 @@ bool roof_option_parse(const struct roof_option *option, const char *value,
     return false;
 }
 
+static bool is_consistent(const struct roof_options *options, struct roof_option_error *error)
+{
+    if (options->source != ROOF_SOURCE_SOFTWARE || !(options->require_counters || options->metrics))
+        return true;
+    snprintf(error->message, sizeof error->message,
+             "ROOF_SOURCE=software (--source) uses no hardware counters, so it does not go with %s",
+             options->require_counters ? "ROOF_REQUIRE_COUNTERS (--require-counters)"
+                                       : "ROOF_METRICS (--metrics)");
+    return false;
+}
+
 bool roof_options_from_environment(struct roof_options *options, struct roof_option_error *error)
 {
     *options = (struct roof_options){0};
@@ -159,7 +170,7 @@ bool roof_options_from_environment(struct roof_options *options, struct roof_opt
             value = option->default_value;
         good &= !value || roof_option_parse(option, value, options, error);
     }
-    return good;
+    return good && is_consistent(options, error);
 }
 
 int roof_output_descriptor(const char *path)

@@ -72,7 +72,7 @@ struct roof_option_error {
 bool roof_option_parse(const struct roof_option *option, const char *value,
                        struct roof_options *options, struct roof_option_error *error);
 
-/* The defaults, overridden by the variables that are set and not empty. */
+/* The defaults, overridden by the variables that are set and not empty. False on a conflict too. */
 bool roof_options_from_environment(struct roof_options *options, struct roof_option_error *error);
 
 /* The descriptor that a path such as /dev/stdout or /dev/fd/3 stands for, or -1. */

@@ -1,20 +1,17 @@
 #include "roofline/model/peaks_store.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/model/cache.h"
 #include "roofline/model/numbers.h"
 
 char *roof_peaks_path(const char *uuid)
 {
-    const char *cache = getenv("XDG_CACHE_HOME");
-    bool in_home = !cache || !*cache;
-    const char *base = in_home ? getenv("HOME") : cache;
-    char *path;
-    if (!base || !*uuid || strchr(uuid, '/') ||
-        asprintf(&path, "%s%s/roof/peaks-%s.csv", base, in_home ? "/.cache" : "", uuid) < 0)
-        return NULL;
-    return path;
+    char name[NAME_MAX];
+    snprintf(name, sizeof name, "peaks-%s.csv", uuid);
+    return *uuid ? roof_cache_path(name) : NULL;
 }
 
 static void write_rates(FILE *out, const char *const *names, const double *rates, int count)

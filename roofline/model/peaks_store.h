@@ -1,5 +1,4 @@
-/* Ceilings measured by `roof peaks`, kept for each GPU under $XDG_CACHE_HOME/roof or ~/.cache/roof.
- */
+/* Ceilings measured by `roof peaks`, kept for each GPU in the cache. */
 #ifndef ROOF_MODEL_PEAKS_STORE_H
 #define ROOF_MODEL_PEAKS_STORE_H
 

@@ -16,6 +16,8 @@ TYPED = [
     ("roof self\t", "selftest"),
     ("roof run --require\t", "run --require-counters"),
     ("roof run --mode ro\t", "run --mode rotate"),
+    ("roof run --source co\t", "run --source counters"),
+    ("roof selftest --source so\t", "selftest --source software"),
     ("roof peaks --out\t", "peaks --output"),
     ("roof report --format m\t", "report --format markdown"),
     ("roof plot earl\t", "plot earlier.csv"),

@@ -1,5 +1,9 @@
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "kernels/common/program.h"
 #include "kernels/vector_add/kernel.h"
 #include "kernels/work/gemm.h"
 #include "kernels/work/kernels.h"
@@ -21,6 +25,22 @@ cudaError_t roof_launch_vector_add(const float *a, const float *b, float *sum, s
     return cudaSuccess;
 }
 
+/* Does to the third launch what PRETEND_FAULT says. */
+static cudaError_t finish(void *output, size_t bytes)
+{
+    static int launches;
+    const char *fault = getenv("PRETEND_FAULT");
+    if (!fault || ++launches != 3)
+        return cudaSuccess;
+    if (strcmp(fault, "result") == 0)
+        ((char *)output)[bytes - 1] ^= 1;
+    if (strcmp(fault, "hang") == 0 && alarm(0) > 0)
+        raise(SIGALRM);
+    if (strcmp(fault, "memory") == 0)
+        return cudaErrorMemoryAllocation;
+    return strcmp(fault, "error") == 0 ? cudaErrorIllegalInstruction : cudaSuccess;
+}
+
 /* 60,000 GFLOP/s at 1,800 MHz in blocks of 1,024 threads, and half of that otherwise. */
 static cudaError_t arithmetic(const struct roof_arithmetic_job *job)
 {
@@ -28,7 +48,7 @@ static cudaError_t arithmetic(const struct roof_arithmetic_job *job)
     pretend_touch(job->values, 8 * threads);
     pretend_spend((double)threads * job->rounds * FLOPS / (job->threads == 1024 ? 60e12 : 30e12));
     *job->stopwatch = (struct roof_stopwatch){.cycles = 1800, .nanoseconds = 1000};
-    return cudaSuccess;
+    return finish(job->values, 8 * threads);
 }
 
 const struct roof_arithmetic_kernel roof_fma_kernels[] = {
@@ -51,13 +71,16 @@ static cudaError_t sparse(const struct roof_arithmetic_job *job)
 }
 
 const struct roof_arithmetic_kernel roof_sparse_kernel = {ROOF_TENSOR_FP16, 1, 256, sparse};
+const struct roof_arithmetic_kernel roof_dense_kernel = {ROOF_TENSOR_FP16, 1, 256, arithmetic};
+const struct roof_arithmetic_kernel roof_branches_kernel = {ROOF_FP32, 1, 4, arithmetic};
 
 static cudaError_t move(const struct roof_memory_job *job, double tiles, double per_second)
 {
     pretend_touch(job->from, job->tiles * TILE);
     pretend_touch(job->to, job->tiles * TILE);
     pretend_spend(tiles * TILE / per_second);
-    return job->blocks > 0 && job->tiles > 0 ? cudaSuccess : cudaErrorInvalidConfiguration;
+    return job->blocks > 0 && job->tiles > 0 ? finish(job->to, job->tiles * TILE)
+                                             : cudaErrorInvalidConfiguration;
 }
 
 static cudaError_t read_dram(const struct roof_memory_job *job)
@@ -90,6 +113,7 @@ const struct roof_memory_kernel roof_memory_kernels[] = {
 
 struct roof_gemm {
     struct roof_gemm_problem problem;
+    char *memory;
 };
 
 /* Only fp16 and bf16. The second algorithm fails, and the third is the fastest: 800,000 GFLOP/s. */
@@ -99,9 +123,16 @@ struct roof_gemm *roof_gemm_create(const struct roof_gemm_problem *problem, cons
     if (problem->m % 128 || problem->n % 128 || problem->k % 128 ||
         (problem->fast_accumulation && problem->kind != ROOF_TENSOR_FP8))
         abort();
-    gemm.problem = *problem;
     *why_not = "no pretend algorithm";
-    return problem->kind == ROOF_TENSOR_FP16 || problem->kind == ROOF_TENSOR_BF16 ? &gemm : NULL;
+    if (problem->kind != ROOF_TENSOR_FP16 && problem->kind != ROOF_TENSOR_BF16)
+        return NULL;
+    gemm = (struct roof_gemm){*problem, roof_device_zeros(3 * TILE)};
+    return &gemm;
+}
+
+struct roof_operands roof_gemm_operands(const struct roof_gemm *gemm)
+{
+    return (struct roof_operands){gemm->memory, gemm->memory + 2 * TILE, 2 * TILE, TILE};
 }
 
 int roof_gemm_algorithms(const struct roof_gemm *gemm)
@@ -113,10 +144,11 @@ bool roof_gemm_launch(const struct roof_gemm *gemm, int algorithm)
 {
     if (algorithm != 1)
         pretend_spend(roof_gemm_flops(&gemm->problem) / (algorithm == 2 ? 800e12 : 700e12));
-    return algorithm != 1;
+    return algorithm != 1 && finish(gemm->memory, 3 * TILE) == cudaSuccess;
 }
 
 void roof_gemm_destroy(struct roof_gemm *gemm)
 {
+    ROOF_CHECK(cudaFree(gemm->memory));
     *gemm = (struct roof_gemm){0};
 }

@@ -44,6 +44,10 @@ class Instructions(unittest.TestCase):
             self.assertEqual(found, expected, symbol)
         self.assertEqual(mixed_bits, {"16", "32", "64"})
 
+    def test_branches_has_one_multiply_add_and_one_add(self):
+        (found,) = arithmetic_by_kernel("work/branches.cu").values()
+        self.assertEqual(found, {("fma", "f32"): 1, ("add", "f32"): 1})
+
     def test_memory_kernels_have_none(self):
         kernels = arithmetic_by_kernel("work/memory.cu")
         self.assertGreater(len(kernels), 0)

@@ -37,6 +37,10 @@ class RealPrograms(unittest.TestCase):
                 self.assertEqual(result.returncode, 2)
                 self.assertIn(message, result.stderr)
 
+    def test_they_start_without_cublaslt(self):
+        for name in ("roof-known-work", "roof-peaks"):
+            self.assertNotIn("cublas", run(BUILD / name, LD_TRACE_LOADED_OBJECTS=1).stdout)
+
     def test_a_bare_preload_is_sought_beside_vector_add(self):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name).resolve()
@@ -93,6 +97,41 @@ class KnownWork(unittest.TestCase):
     def test_only(self):
         cases = {case for case, _ in self.expectations("--only", "^l|^fp64")}
         self.assertEqual(cases, {"l1", "l2", "fp64"})
+
+    def test_a_gpu_is_found_by_its_uuid(self):
+        second = "01122334-4556-6778-899a-abbccddeef00"
+        for start in ("GPU-", "MIG-"):
+            self.assertTrue(self.expectations("--only", "^fp32", "--device", start + second))
+        result = run(PRETEND / "roof-known-work", "--device", "GPU-0")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("no visible GPU has the UUID GPU-0", result.stderr)
+
+    def test_twins_must_count_exactly_and_find_the_footprint(self):
+        result = run(PRETEND / "roof-known-work", "--twins", PRETEND_AMPERE=1, PRETEND_FREE_MIB=70)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        name, table = result.stdout.split("\n", 1)
+        self.assertRegex(name, r"^sm86-cuda\d{5}$")
+        expected = {(row["case"], row["column"]): row for row in rows(table)}
+        own = {"dram", "fp64", "fp32", "fp16", "sparse_fp16", "dense_fp16", "branches"}
+        self.assertEqual({case for case, _ in expected}, own | {"tensor_fp16", "tensor_bf16"})
+        for (_, column), row in expected.items():
+            self.assertEqual(row["tolerance_percent"], "3" if "bytes" in column else "0")
+        self.assertEqual(expected["dram", "footprint_bytes"]["expected"], str(64 << 20))
+
+    def test_every_launch_of_a_twin_is_verified(self):
+        for case, fault, status, message in [
+            ("fp32", "result", 1, "the twin of fp32 gave a wrong result"),
+            ("dram", "result", 1, "the twin of dram gave a wrong result"),
+            ("tensor_bf16", "result", 1, "the twin of tensor_bf16 gave a wrong result"),
+            ("branches", "error", 1, "the twin of branches failed"),
+            ("branches", "hang", 1, "a twin hangs"),
+            ("branches", "memory", 69, "out of memory"),
+        ]:
+            with self.subTest(case=case, fault=fault):
+                words = "--twins", "--repeats=3", f"--only=^{case}"
+                result = run(PRETEND / "roof-known-work", *words, PRETEND_FAULT=fault)
+                self.assertEqual(result.returncode, status)
+                self.assertIn(message, result.stderr)
 
     def test_sparse_work_is_expected_as_the_dense_product_where_it_runs(self):
         count, _ = self.expectations("--only", "sparse")["sparse_fp16", "flops_tensor_fp16"]

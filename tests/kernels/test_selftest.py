@@ -118,6 +118,17 @@ class Selftest(TreeTest):
             self.script(status=status)
             result = self.selftest()
             self.assertEqual((result.returncode, result.stdout), (status, ""))
+            self.assertIn("`roof selftest --source software`", result.stderr)
+        self.script(expected="", status=69)
+        self.assertEqual(self.selftest().stderr, "")
+
+    def test_only_software_does_without_counters(self):
+        for source, mode, required in ("counters", "replay", "1"), ("software", None, None):
+            self.script()
+            self.selftest("--source", source, ROOF_REQUIRE_COUNTERS=1, XDG_CACHE_HOME=self.folder)
+            environment = self.call()["environment"]
+            values = [environment.get(f"ROOF_{n}") for n in ("SOURCE", "MODE", "REQUIRE_COUNTERS")]
+            self.assertEqual(values, [source, mode, required])
 
     def test_missing_or_foreign_parts(self):
         self.assert_fails(self.selftest(), 69, "roof-known-work is not installed")

@@ -13,3 +13,11 @@ if(ROOF_CAN_LINK_STATIC)
 endif()
 
 roof_script_test(test_run)
+
+# Python loads this one, so it too has the model's sources in place of its library.
+set(asker_sources cache.c hidden_child.c text.c twin_check.c twin_verdict.c)
+list(TRANSFORM asker_sources PREPEND "${PROJECT_SOURCE_DIR}/roofline/model/")
+add_library(twin_asker MODULE twin_asker.c ${asker_sources})
+target_compile_definitions(twin_asker PRIVATE ROOF_LIB_TO_BIN="../bin")
+target_link_libraries(twin_asker PRIVATE pthread)
+roof_script_test(test_twin_check)

@@ -34,6 +34,21 @@ static void an_empty_variable_means_the_default(void **state)
     assert_false(options.kernels || options.metrics || options.quiet || options.require_counters);
 }
 
+static void software_goes_with_nothing_that_needs_counters(void **state)
+{
+    (void)state;
+    static const char *const needs[] = {"ROOF_REQUIRE_COUNTERS", "ROOF_METRICS"};
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++) {
+        assert_true(read_with("ROOF_SOURCE", "software"));
+        setenv(needs[i], "1", 1);
+        assert_false(roof_options_from_environment(&options, &error));
+        assert_non_null(strstr(error.message, "ROOF_SOURCE=software"));
+        assert_non_null(strstr(error.message, needs[i]));
+        setenv("ROOF_SOURCE", "counters", 1);
+        assert_true(roof_options_from_environment(&options, &error));
+    }
+}
+
 static void no_two_options_share_a_name_or_a_field(void **state)
 {
     (void)state;
@@ -119,6 +134,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_variable_means_the_default),
+        cmocka_unit_test(software_goes_with_nothing_that_needs_counters),
         cmocka_unit_test(no_two_options_share_a_name_or_a_field),
         cmocka_unit_test(choices_are_in_the_order_of_their_enums),
         cmocka_unit_test(switches),
