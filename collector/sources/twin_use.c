@@ -31,7 +31,7 @@ static bool can_replace_function(struct queue queue, struct why *why)
     CUfunction refused, accepted;
     if (!twins_load_test_kernels(&refused, &accepted, why))
         return false;
-    struct launch launch = {queue.context, refused, .config = {1, 1, 1, 1, 1, 1, 0, queue.stream}};
+    struct launch launch = {queue.context, refused, .config = {1, 1, 1, 64, 1, 1, 0, queue.stream}};
     bool fails_as_it_is = !launch_submit(&launch);
     on_test = accepted;
     bool replaced = fails_as_it_is && launch_submit(&launch);
@@ -45,8 +45,8 @@ bool twin_use_is_proven(const struct counters *counters, struct queue queue)
     const struct device *device = counters->device;
     if (!map_get(&verdicts, (uint64_t)device->ordinal)) {
         struct roof_twin_gpu gpu = {device->major, device->minor, libraries.driver_version,
-                                    device->uuid};
-        char text[512];
+                                    device->uuid, libraries.found.path};
+        char text[ROOF_TWIN_WHY_BYTES];
         struct why why = {""};
         bool proven =
             roof_twins_allowed(&gpu, true, text, sizeof text) && can_replace_function(queue, &why);

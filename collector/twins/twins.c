@@ -193,7 +193,7 @@ bool twins_are_loading(void)
 bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why)
 {
     static const char source[] = ".version 6.3\n.target sm_70\n.address_size 64\n"
-                                 ".visible .entry roof_refused() .reqntid 2 { ret; }\n"
+                                 ".visible .entry roof_refused() .maxntid 32 { ret; }\n"
                                  ".visible .entry roof_accepted() { ret; }\n";
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     CUmodule module;

@@ -30,7 +30,7 @@ void twins_note_gap(void);
 
 /* Whether this thread is loading or unloading a module of roof's own. */
 bool twins_are_loading(void);
-/* Two kernels that do nothing. A launch of one thread fails for the first. As for twin_load(). */
+/* Two kernels that do nothing. A launch of 64 threads fails for the first. As for twin_load(). */
 bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why);
 
 struct twin;

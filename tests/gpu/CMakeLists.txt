@@ -25,7 +25,7 @@ target_link_options(twins_check PRIVATE LINKER:-z,nodelete)
 
 # They share the GPU's counters, so ctest runs one at a time.
 foreach(test counts known_work safety refusal ranges graphs processes torch serving gpt2 jax_cupy
-             twins)
+             twins software)
     roof_script_test(test_gpu_${test})
     set_tests_properties(test_gpu_${test} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endforeach()

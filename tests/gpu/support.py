@@ -28,7 +28,20 @@ EXAMPLES = SOURCE / "examples"
 MODES = ("auto", "rotate", "replay", "every", "time")
 # Enough launches to take every pass in place.
 MANY = 100
-REASONS = {"waits", "host-memory", "side-effects", "rare", "budget", "refused", "busy", "no-memory"}
+REASONS = {
+    "waits",
+    "host-memory",
+    "side-effects",
+    "rare",
+    "budget",
+    "refused",
+    "busy",
+    "no-memory",
+    "no-twin",
+}
+NO_PRIVILEGES = 35
+# One call for each back end.
+OPENING = "cuptiRangeProfilerEnable cuptiProfilerBeginSession"
 SHOWN = ("nvtx", "grid", "launches", "time_ns", "flops", "dram_bytes", "source", "flags")
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="roof-gpu-tests-"))
@@ -145,6 +158,27 @@ class Run:
             lines += ["stdout:", self.stdout[-600:], "stderr:", self.stderr[-2500:]]
         self.explained = True
         return "\n".join(lines)
+
+
+@functools.lru_cache(maxsize=None)
+def refusing_cupti():
+    """The collector looks for CUPTI's companions beside the library that it is given."""
+    folder = SCRATCH / "cupti"
+    folder.mkdir()
+    cupti = shutil.copy(BUILD / "tests" / "gpu" / "librefusing_cupti.so", folder)
+    listing = subprocess.check_output(["ldd", cupti], text=True)
+    real = re.search(r"libcupti\S* => (/\S+)", listing)
+    if not real:
+        raise AssertionError(f"put CUPTI's folder in LD_LIBRARY_PATH:\n{listing}")
+    for pattern in ("libnvperf_*", "libcheckpoint*"):
+        for library in Path(real[1]).resolve().parent.glob(pattern):
+            (folder / library.name).symlink_to(library)
+    return cupti
+
+
+def refusing(calls=OPENING, result=NO_PRIVILEGES):
+    """The variables for a run in which these calls of CUPTI's fail."""
+    return {"ROOF_CUPTI": refusing_cupti(), "REFUSED_CALLS": calls, "REFUSED_RESULT": result}
 
 
 def start_cases(name, repeats, *cases, **variables):

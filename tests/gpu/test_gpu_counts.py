@@ -31,11 +31,15 @@ class VectorAdd(GpuTest):
         run = Run("once", BUILD / "vector_add", preload="libroof.so").finish()
         row = self.check_row(run, 1, 8)
         self.assertEqual((row["grid"], row["block"]), ("65536x1x1", "256x1x1"))
-        self.assertEqual(row["source"], "replayed")
+        self.check(row["timed_launches"] == "1", "the time of the launch as it ran", run)
         self.assertEqual(list(run.files), ["roofline.csv"])
         self.assertEqual(len(run.stdout.splitlines()), 1)
         for text in ("vector_add", "roofline.csv"):
             self.check(text in run.stderr, f"{text} in the summary", run)
+
+    def test_launched_once_without_twins(self):
+        run = vector_add("once-counters", 1, ROOF_SOURCE="counters")
+        self.assertEqual(self.check_row(run, 1, 8)["source"], "replayed")
 
     def test_launched_100_times(self):
         bare = vector_add("bare", 100, preload=None)
@@ -51,7 +55,7 @@ class VectorAdd(GpuTest):
         self.assertEqual(self.check_row(run, 100, 1)["source"], "counted")
 
     def test_rotate_never_replays(self):
-        run = vector_add("rotate-once", 1, ROOF_MODE="rotate")
+        run = vector_add("rotate-once", 1, ROOF_MODE="rotate", ROOF_SOURCE="counters")
         row = self.only_row(run)
         self.check(not counts.is_complete(row) and "rare" in counts.flags(row), "rare", run)
         self.check(run.messages("--mode|ROOF_MODE"), "the option that completes the row", run)
@@ -105,7 +109,7 @@ class Grouping(GpuTest):
         self.check_all(self.check_counted, run_cases("twenty", 1, "twenty"), 20)
 
     def test_no_replay_without_a_budget(self):
-        run = run_cases("no-budget", 1, "twenty", ROOF_REPLAY_BUDGET=0)
+        run = run_cases("no-budget", 1, "twenty", ROOF_REPLAY_BUDGET=0, ROOF_SOURCE="counters")
         self.check_all(self.check_unharmed, run, 20)
         replayed = [row for row in run.rows if row["source"] == "replayed"]
         self.check(not replayed, "no replay", run, replayed)

@@ -13,6 +13,7 @@ class KnownWork(GpuTest):
     def count(self, name, mode, **variables):
         repeats = 1 if mode in ("auto", "replay") else REPEATS_IN_PLACE
         command = (BUILD / "roof-known-work", "--repeats", repeats)
+        variables = {"ROOF_SOURCE": "counters", **variables}
         # The small default budgets are for a program's sake; here every case is wanted.
         budgets = {"ROOF_COUNTING_BUDGET": 100, "ROOF_REPLAY_BUDGET": 60}
         run = Run(name, *command, ROOF_MODE=mode, **budgets, **variables).finish(60)
@@ -46,6 +47,9 @@ class KnownWork(GpuTest):
 
     def test_auto(self):
         self.count("auto", "auto")
+
+    def test_twins(self):
+        self.count("twins", "rotate", ROOF_SOURCE="auto")
 
     def test_every(self):
         self.count("every", "every")

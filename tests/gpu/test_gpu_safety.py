@@ -31,12 +31,14 @@ class Waiting(GpuTest):
 
 
 class LaunchedOnce(GpuTest):
-    """Only a replay could complete these rows. Each has a process, so none shields another."""
+    """Only a twin or a replay completes these rows. Each has a process, so none shields another."""
 
     def check_case(self, case, reasons):
-        run = run_cases(case, 1, case)
-        self.check_status(run)
-        self.check_counted_or_excused(run, case.replace("_", "-"), reasons)
+        """Returns the run without twins."""
+        for source in ("auto", "counters"):
+            run = run_cases(f"{case}-{source}", 1, case, ROOF_SOURCE=source)
+            self.check_status(run)
+            self.check_counted_or_excused(run, case.replace("_", "-"), reasons)
         return run
 
     def check_incomplete(self, case, reason):
@@ -54,7 +56,9 @@ class LaunchedOnce(GpuTest):
         self.check_case("managed", {"host-memory"})
 
     def test_each_kind_of_device_memory_is_restored(self):
-        self.check_all(self.check_counted, run_cases("memory-kinds", 1, "memory_kinds"), 3)
+        for source in ("auto", "counters"):
+            run = run_cases(f"memory-kinds-{source}", 1, "memory_kinds", ROOF_SOURCE=source)
+            self.check_all(self.check_counted, run, 3)
 
     def test_a_full_gpu_is_not_copied(self):
         self.check_incomplete("full_memory", "no-memory")
@@ -64,7 +68,7 @@ class LaunchedOnce(GpuTest):
         self.check(not run.messages("hang"), "no warning of a hang", run)
 
     def test_printf_prints_once(self):
-        run = self.check_case("printf", {"side-effects"})
+        run = self.check_case("printf", {"side-effects", "rare"})
         self.check(run.stdout.count("hello from the GPU") == 1, "one greeting", run)
 
 
