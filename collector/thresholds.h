@@ -19,7 +19,7 @@
 
 /* Relative errors: one that is not worth removing, and those that are assumed of one sample. */
 #define GOOD_ENOUGH 0.01
-#define ERROR_OF_TRAFFIC 0.03
+#define ERROR_OF_TRAFFIC 0.02
 #define ERROR_OF_COLD_TRAFFIC 0.1
 #define ERROR_OF_FIRST_WORK 0.02
 #define ERROR_OF_TWIN_TIME 0.1

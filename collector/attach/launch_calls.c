@@ -3,8 +3,9 @@
 #include "collector/base/thread.h"
 #include "collector/launches/eager.h"
 #include "collector/launches/graph_launch.h"
-#include "collector/sources/twin_use.h"
 
+/* Nothing promises that the driver heeds a changed function, so a twin leaves a mark that it ran.
+ */
 static void launch_plain(const struct call_site *site, void **extra, CUlaunchAttribute *attribute)
 {
     const cuLaunchCooperativeKernel_params *call = site->parameters;
@@ -33,10 +34,6 @@ static void enter_cooperative_launch(const struct call_site *site)
 static void enter_configured_launch(const struct call_site *site)
 {
     const cuLaunchKernelEx_params *call = site->parameters;
-    if (site->is_own) {
-        twin_use_enter_own_launch((CUfunction *)&call->f);
-        return;
-    }
     CUlaunchConfig config = call->config ? *call->config : (CUlaunchConfig){0};
     config.hStream = config.hStream ? config.hStream : site->default_stream;
     *(CUfunction *)&call->f =
@@ -78,8 +75,7 @@ const struct driver_call launch_calls[] = {
     {"cuLaunchKernel", enter_launch, exit_launch, LAUNCH, STREAM_OF(cuLaunchKernel, hStream)},
     {"cuLaunchCooperativeKernel", enter_cooperative_launch, exit_launch, LAUNCH,
      STREAM_OF(cuLaunchCooperativeKernel, hStream)},
-    {"cuLaunchKernelEx", enter_configured_launch, exit_launch, LAUNCH | CALL_ALSO_OWN,
-     DEFAULT_STREAM},
+    {"cuLaunchKernelEx", enter_configured_launch, exit_launch, LAUNCH, DEFAULT_STREAM},
     {"cuGraphLaunch", enter_graph_launch, exit_graph_launch, LAUNCH | CALL_ALSO_OWN,
      STREAM_OF(cuGraphLaunch, hStream)},
     {"cuLaunch?(Grid|CooperativeKernelMultiDevice)", enter_old_launch, exit_graph_launch, LAUNCH,

@@ -108,8 +108,7 @@ static void book(struct gpu *gpu, const struct measurement *measurement)
 
 static void load_awaited_twins(const struct measurement *measurement)
 {
-    if (twin_cache_awaits_loading() &&
-        twin_use_is_proven(measurement->counters, launch_queue(measurement->launch)))
+    if (twin_cache_awaits_loading() && twin_use_is_proven(measurement->counters))
         twin_cache_load(measurement->launch->context);
 }
 

@@ -57,6 +57,12 @@ struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality 
         .after_ns = NAN,
         .history = &group->history,
     };
+    /* A twin under a pass gives two samples of one launch. */
+    if (group->samples && group->samples->launch == sample->launch &&
+        cell == group->samples->cell) {
+        sample->slowdown = group->samples->slowdown;
+        sample->twin_bytes = group->samples->twin_bytes;
+    }
     group->revision++;
     return group->samples = group->family->samples = sample;
 }
@@ -64,7 +70,8 @@ struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality 
 void sample_place(struct sample *sample)
 {
     struct group *group = sample->cell->group;
-    struct history *history = group->history.latest_ns > 0 ? &group->history : group->siblings;
+    bool by_siblings = !group->history.latest_ns && !sample->slowdown;
+    struct history *history = by_siblings ? group->siblings : &group->history;
     sample->is_placed = true;
     sample->history = history;
     sample->before_ns = history->timed || !sample->slowdown ? group_expected_ns(group) : NAN;

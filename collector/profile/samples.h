@@ -45,7 +45,8 @@ struct sample {
     /* Its own duration, unless counting slowed it; then those of the uncounted launches around it.
      * NaN where there is none. */
     double own_ns, before_ns, after_ns;
-    double slowdown; /* If not 0, `own_ns` is a twin's, and up to this many times too long. */
+    double slowdown;   /* If not 0, `own_ns` is a twin's, and up to this many times too long. */
+    double twin_bytes; /* that a twin wrote for its own counts */
     double later_sum_ns, later_count;
     struct history *history;
 

@@ -22,6 +22,7 @@ struct kernel {
 
     /* Under the collector's lock. */
     enum waiting waiting;
+    bool polls_host;
     unsigned ended_alone, ended_in_company;
     struct family *family; /* its groups: see profile/group.h */
 };

@@ -85,8 +85,11 @@ void reach_judge_waiting(const struct device *device, const struct launch *launc
         reaches_outside(device, launch, kernel, MEMORY_PAGEABLE))
         kernel->waiting = WAITS_UNPROVEN;
     if (!kernel->from_library && kernel->code.traits & TRAIT_POLLS &&
-        kernel->waiting != WAITS_ON_OTHERS && reaches_outside(device, launch, kernel, MEMORY_NONE))
+        kernel->waiting != WAITS_ON_OTHERS &&
+        reaches_outside(device, launch, kernel, MEMORY_NONE)) {
         kernel->waiting = WAITS_ON_OTHERS;
+        kernel->polls_host = !memory_shared;
+    }
 }
 
 bool reach_is_restored_by_replay(const struct device *device, const struct launch *launch,

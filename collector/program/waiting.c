@@ -20,7 +20,7 @@ struct watch {
     pthread_t thread;
     CUevent event; /* behind the watched work; NULL where its end is unknown */
     struct kernel *kernel;
-    bool in_company;
+    bool in_company, polls_host;
 };
 
 static struct watch *watches;
@@ -97,7 +97,7 @@ static struct watch *add(struct queue queue, struct kernel *kernel)
 {
     struct watch *watch = malloc(sizeof *watch);
     if (watch) {
-        *watch = (struct watch){watches, queue, pthread_self(), NULL, kernel, false};
+        *watch = (struct watch){watches, queue, pthread_self(), NULL, kernel, false, false};
         watches = watch;
         watch_count++;
     }
@@ -106,6 +106,7 @@ static struct watch *add(struct queue queue, struct kernel *kernel)
 
 void waiting_watch(struct queue queue, struct kernel *kernel)
 {
+    bool polls_host = kernel && kernel->polls_host;
     if (kernel && kernel->waiting != WAITS_UNPROVEN)
         kernel = NULL;
     bool crowded = watch_count >= CROWD && !waiting_clear() && watch_count >= CROWD;
@@ -113,8 +114,10 @@ void waiting_watch(struct queue queue, struct kernel *kernel)
     struct watch *watch = watches;
     while (watch && !(same_queue(watch, queue) && (crowded || (!kernel && !watch->kernel))))
         watch = watch->next;
-    if (watch || (watch = add(queue, kernel)))
+    if (watch || (watch = add(queue, kernel))) {
         record_event(watch);
+        watch->polls_host = polls_host;
+    }
 }
 
 void waiting_note_submission(struct queue queue)
@@ -187,12 +190,16 @@ bool waiting_threatens(struct queue queue, struct kernel *kernel)
     return kernel->waiting == WAITS_ON_OTHERS;
 }
 
-/* A host that runs ahead of its GPU would otherwise never find it clear. */
+/* A host that runs ahead of its GPU would otherwise never find it clear. But a kernel that polls
+ * the host's memory may well be waiting for this thread. */
 bool waiting_clear_soon(void)
 {
     static double patience = SHORTEST_WAIT_SECONDS, rest_until;
     double start = clock_seconds();
-    if (start < rest_until)
+    bool waits_for_us = false;
+    for (const struct watch *watch = watches; watch; watch = watch->next)
+        waits_for_us |= watch->polls_host;
+    if (start < rest_until || waits_for_us)
         return waiting_clear();
     while (!waiting_clear()) {
         if (clock_seconds() > start + patience) {

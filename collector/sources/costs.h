@@ -11,10 +11,10 @@
 /* The worst that was seen; most kernels take 5 to 30 times their own time. */
 #define PATCHED_SLOWDOWN 65
 
-/* To make and load a twin, and for each of its launches beyond the kernel's slowing down. */
+/* To make and load a twin, and for each of its launches with the burst of records that it needs. */
 #define TWIN_SECONDS 0.005
 #define TWIN_BYTES 64e6
-#define TWIN_LAUNCH_SECONDS 0.0002
+#define TWIN_LAUNCH_SECONDS 0.0005
 
 #define CHECKPOINT_SECONDS 0.004
 #define REPLAY_SECONDS 0.05

@@ -50,7 +50,9 @@ static bool begin(struct measurement *measurement)
 {
     struct counters *counters = measurement->counters;
     const struct recipe *recipe = &counters->plan->passes[measurement->offer.setting];
-    size_t capacity = counters->profile->group_count <= MANY_GROUPS ? SMALL_WINDOW : LARGE_WINDOW;
+    bool is_small = counters->profile->group_count <= MANY_GROUPS &&
+                    !kernel_of(measurement->cell->group)->from_library;
+    size_t capacity = is_small ? SMALL_WINDOW : LARGE_WINDOW;
     return counters_begin(counters, measurement->launch->context, recipe, WINDOW_IN_PLACE,
                           recipe->set.hardware_passes > 1 ? 1 : capacity);
 }

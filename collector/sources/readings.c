@@ -139,6 +139,9 @@ static bool join_earlier_passes(struct readings *readings, const struct sample *
 /* Returns the sample's roles, with the tensor work if the traffic pass rules that out. */
 static unsigned finish_traffic(struct readings *readings, struct sample *sample, double *values)
 {
+    static const int with_twin_bytes[] = {QUANTITY_L1, QUANTITY_L2, QUANTITY_L2_WRITTEN};
+    for (size_t i = 0; i < 3; i++)
+        values[with_twin_bytes[i]] -= fmin(sample->twin_bytes, values[with_twin_bytes[i]]);
     /*
      * Restoring memory for a replay, or beginning a pass, leaves L2 full of dirty lines, and the
      * kernel is charged with writing them back. It can't have caused more writing than it did.

@@ -86,8 +86,7 @@ static void offer_counted(const struct measurement *measurement, struct situatio
 static bool prepare(struct measurement *measurement)
 {
     struct twin_order order = order_of(measurement, measurement->offer.roles);
-    if (twin_cache_state(order) == TWIN_NOT_LOADED &&
-        twin_use_is_proven(measurement->counters, launch_queue(measurement->launch))) {
+    if (twin_cache_state(order) == TWIN_NOT_LOADED && twin_use_is_proven(measurement->counters)) {
         twin_cache_make(order);
         twin_cache_load(measurement->launch->context);
     }
@@ -129,8 +128,6 @@ static bool begin_counted(struct measurement *measurement)
 static struct sample *end_counted(struct measurement *measurement, bool launched)
 {
     struct sample *sample = hardware_source.end(measurement, launched);
-    if (sample)
-        sample->slowdown = measurement->twin_sample->slowdown;
     end(measurement, launched);
     return sample;
 }

@@ -168,7 +168,10 @@ CUfunction twin_cache_begin(struct twin_order order, struct sample **sample)
     *sample = sample_add(order.cell, roles, group->launches == 1 ? QUALITY_COLD : QUALITY_WARM);
     *run = (struct run){runs, begun, *sample, .since = clock_seconds()};
     runs = run;
-    if (!*sample)
+    if (*sample)
+        (*sample)->twin_bytes = (double)launch.blocks * ceil(launch.threads / 32.0) *
+                                (double)twin_cost(entry->twin).bytes_for_each_warp;
+    else
         twin_cache_end(NULL, false);
     return *sample ? instead : NULL;
 }

@@ -3,12 +3,10 @@
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
 #include "collector/program/modules.h"
-#include "collector/twins/twins.h"
 #include "roofline/model/twin_check.h"
 
 static struct map verdicts; /* by a GPU's ordinal */
 static char works, fails;
-static _Thread_local CUfunction on_test;
 
 bool twin_use_is_wanted(const struct counters *counters)
 {
@@ -20,26 +18,7 @@ bool twin_use_is_wanted(const struct counters *counters)
            map_get(&verdicts, (uint64_t)device->ordinal) != &fails;
 }
 
-void twin_use_enter_own_launch(CUfunction *function)
-{
-    *function = on_test ? on_test : *function;
-}
-
-/* Nothing promises that the driver heeds a change to a call's parameters. */
-static bool can_replace_function(struct queue queue, struct why *why)
-{
-    CUfunction refused, accepted;
-    if (!twins_load_test_kernels(&refused, &accepted, why))
-        return false;
-    struct launch launch = {queue.context, refused, .config = {1, 1, 1, 64, 1, 1, 0, queue.stream}};
-    bool fails_as_it_is = !launch_submit(&launch);
-    on_test = accepted;
-    bool replaced = fails_as_it_is && launch_submit(&launch);
-    on_test = NULL;
-    return replaced || REFUSE(why, "this driver does not let roof launch one in a kernel's place");
-}
-
-bool twin_use_is_proven(const struct counters *counters, struct queue queue)
+bool twin_use_is_proven(const struct counters *counters)
 {
     static bool has_explained;
     const struct device *device = counters->device;
@@ -47,19 +26,17 @@ bool twin_use_is_proven(const struct counters *counters, struct queue queue)
         struct roof_twin_gpu gpu = {device->major, device->minor, libraries.driver_version,
                                     device->uuid, libraries.found.path};
         char text[ROOF_TWIN_WHY_BYTES];
-        struct why why = {""};
-        bool proven =
-            roof_twins_allowed(&gpu, true, text, sizeof text) && can_replace_function(queue, &why);
+        bool proven = roof_twins_allowed(&gpu, true, text, sizeof text);
         map_put(&verdicts, (uint64_t)device->ordinal, proven ? &works : &fails);
         if (!proven)
-            (counters->stopped ? log_message : log_detail)(
-                "twins are not used on %s: %s", device->name, *why.text ? why.text : text);
+            (counters->stopped ? log_message : log_detail)("twins are not used on %s: %s",
+                                                           device->name, text);
     }
     bool proven = map_get(&verdicts, (uint64_t)device->ordinal) == &works;
     if (proven && counters->stopped && settings.options.source == ROOF_SOURCE_AUTO &&
         !has_explained) {
         has_explained = true;
-        log_message("roof counts inside the kernels instead. FLOPs are exact, and bytes are each "
+        log_message("counting inside the kernels instead. FLOPs are exact, and bytes are each "
                     "kernel's footprint. Counters would add the real DRAM, L2 and L1 traffic.");
     }
     return proven;

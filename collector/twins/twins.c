@@ -142,10 +142,11 @@ struct twin_cost twin_cost(const struct twin *twin)
         .device_bytes =
             twin->board ? 0 : twin->bytes + boards_cost(twin->context, has_footprint(twin)),
         .host_bytes = twin->bytes,
+        .bytes_for_each_warp = SECTOR_BYTES,
         .has_more_registers = twin->pair.has_more_registers,
     };
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-        cost.has_work |= twin->patch.legend.units[kind] != 0;
+        cost.bytes_for_each_warp += twin->patch.legend.units[kind] ? SECTOR_BYTES : 0;
     return cost;
 }
 
@@ -188,21 +189,6 @@ static void set_loading(bool is_on, CUstreamCaptureMode *mode)
 bool twins_are_loading(void)
 {
     return is_loading;
-}
-
-bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why)
-{
-    static const char source[] = ".version 6.3\n.target sm_70\n.address_size 64\n"
-                                 ".visible .entry roof_refused() .maxntid 32 { ret; }\n"
-                                 ".visible .entry roof_accepted() { ret; }\n";
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    CUmodule module;
-    set_loading(true, &mode);
-    bool is_loaded = DRIVER(why, cuModuleLoadData, &module, source) &&
-                     DRIVER(why, cuModuleGetFunction, refused, module, "roof_refused") &&
-                     DRIVER(why, cuModuleGetFunction, accepted, module, "roof_accepted");
-    set_loading(false, &mode);
-    return is_loaded;
 }
 
 bool twin_load(struct twin *twin, struct why *why)

@@ -30,8 +30,6 @@ void twins_note_gap(void);
 
 /* Whether this thread is loading or unloading a module of roof's own. */
 bool twins_are_loading(void);
-/* Two kernels that do nothing. A launch of 64 threads fails for the first. As for twin_load(). */
-bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why);
 
 struct twin;
 
@@ -53,7 +51,7 @@ struct twin *twin_prepare(const struct twin_request *request, struct why *why);
 struct twin_cost {
     size_t device_bytes; /* that loading it would take now, with what it is the first to need */
     size_t host_bytes;   /* that it holds from twin_prepare() on */
-    bool has_work;       /* if not, its FLOPs are 0 without a launch */
+    size_t bytes_for_each_warp; /* that it writes to hand in its counts, at least */
     bool has_more_registers;
 };
 

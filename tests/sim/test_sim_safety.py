@@ -109,6 +109,11 @@ class Waiting(Case):
 
         self.each(check)
 
+    def test_a_kernel_that_waits_for_the_host_is_not_kept_waiting(self):
+        script = f"""{WAITER}; {ADD}; launch waiter memory=pinned; launch add
+            set-flag 1 memory=pinned; sync"""
+        self.assertLess(self.simulate(script, SIM_TIME="modelled").rows[0]["run_counting_ns"], 1e6)
+
     def test_a_stream_that_waits_for_a_value(self):
         once = "set-flag 0; wait-for-flag stream=1; launch add stream=1; launch setter stream=2"
 

@@ -39,6 +39,12 @@ class WithCounters(TwinCase):
         run = self.twinned(LOOP, ROOF_MODE="rotate")
         self.assert_adds(run.row(), launches=30, total_time_ns=30 * 40000, flags=set())
 
+    def test_a_twin_is_not_timed_by_launches_with_other_arguments(self):
+        script = f"{ADD}; repeat 20; launch add; end; tick; launch add n={N * 3 // 2}; launch add"
+        _, row = self.twinned(script, ROOF_MODE="rotate").rows
+        self.assert_cells(row, flops=1.5 * N, time_ns=66000)
+        self.assertIn("twin-time", row["flags"])
+
     def test_only_a_kernel_without_a_twin_gets_patched_code(self):
         kernels = f"kernel mma {ADDING} bf16=64; kernel odd {ADDING} bf16=64 strange"
         run = self.twinned(f"{kernels}; repeat 30; launch mma; launch odd; end", ROOF_VERBOSE=1)
@@ -54,9 +60,10 @@ class WithCounters(TwinCase):
             self.assertEqual(self.twinned(LOOP, **options).events("twin"), [], options)
 
     def test_a_driver_that_would_launch_the_kernel_itself(self):
-        run = self.twinned(LOOP, SIM_PARAMETERS="copied")
+        loop = f"{ADD}; repeat 30; launch add; skip 0.1; end; show"
+        run = self.twinned(loop, SIM_PARAMETERS="copied", SIM_TIME="modelled", ROOF_MODE="rotate")
         self.assertEqual((run.stdout, run.events("twin")), ("device 30\n", []))
-        self.assert_adds(run.row())
+        self.assert_cells(run.row(), flops=N, source="counted")
 
     def test_each_way_to_launch(self):
         calls = ["cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel"]

@@ -75,16 +75,10 @@ bool twins_are_loading(void)
     return false;
 }
 
-bool twins_load_test_kernels(CUfunction *refused, CUfunction *accepted, struct why *why)
-{
-    *refused = NULL;
-    *accepted = sim.load(NULL, 1);
-    return true;
-}
-
 struct twin_cost twin_cost(const struct twin *twin)
 {
-    return (struct twin_cost){.has_more_registers = knob_is("SIM_TWINS", "larger")};
+    return (struct twin_cost){.bytes_for_each_warp = SIM_TWIN_BYTES,
+                              .has_more_registers = knob_is("SIM_TWINS", "larger")};
 }
 // NOLINTEND(misc-unused-parameters)
 
@@ -142,14 +136,16 @@ bool twin_poll(struct twin_run *run, struct twin_counts *counts)
     if (sim.is_running(&run->result))
         return false;
     const double *of = run->result.work.of;
-    bool has_footprint = run->with_footprint && !run->result.has_textures;
+    bool has_footprint = run->with_footprint && of[AMOUNT_ns] && !run->result.has_textures;
     *counts = (struct twin_counts){
         .flops = {[ROOF_FP64] = of[AMOUNT_dadd] + of[AMOUNT_dmul] + 2 * of[AMOUNT_dfma],
                   [ROOF_FP32] = of[AMOUNT_fadd] + of[AMOUNT_fmul] + 2 * of[AMOUNT_ffma],
                   [ROOF_TENSOR_BF16] = of[AMOUNT_bf16]},
         .read_bytes = has_footprint ? of[AMOUNT_read] : NAN,
         .written_bytes = has_footprint ? of[AMOUNT_write] : NAN,
-        .why_no_flops = run->result.has_printed ? "it called printf or malloc" : NULL,
+        .why_no_flops = !of[AMOUNT_ns]            ? "its twin did not run"
+                        : run->result.has_printed ? "it called printf or malloc"
+                                                  : NULL,
         .why_no_footprint = has_footprint ? NULL : "it used textures",
     };
     board = board == &run->result ? NULL : board;

@@ -86,7 +86,8 @@ static void counts_a_launch(void **unused)
     (void)unused;
     struct twin *twin = prepare(&kernel, true, 0);
     struct twin_cost cost = twin_cost(twin);
-    assert_true(cost.has_work && !cost.has_more_registers && books.device_bytes == 0);
+    assert_true(cost.bytes_for_each_warp == 64 && !cost.has_more_registers &&
+                books.device_bytes == 0);
     assert_does_not_run(twin, "its twin is not loaded");
     assert_true(twin_load(twin, &why));
     assert_in_range(cost.device_bytes, books.device_bytes + books.last_twin->cubin.size, 32000000);

@@ -49,13 +49,15 @@ void sim_dictate_work(uint64_t elements, uint64_t nanoseconds);
 /* Returns once a tool has next flushed the activity records, and has read them. */
 void sim_await_flush(void);
 
+/* What a twin writes for each warp. */
+#define SIM_TWIN_BYTES 64
+
 struct sim_twin_result {
     struct work work;
     bool is_running, has_printed, has_textures;
 };
 
 bool sim_twin_exists(CUfunction original);
-/* With NULL, a function that does nothing at all. */
 CUfunction sim_twin_load(CUfunction original, double slowdown);
 /* Its next launch fills in the result. False if the kernel's module was unloaded. */
 bool sim_twin_begin(CUfunction twin, struct sim_twin_result *result);

@@ -46,7 +46,12 @@ static struct work work_of(const struct launch *launch)
     for (int amount = AMOUNT_fp64; amount <= AMOUNT_int8; amount++)
         of[AMOUNT_tensor_pipe] += ceil(of[amount] / 4096);
     of[AMOUNT_ns] *= launch->result ? launch->function->slowdown : 1;
-    of[AMOUNT_stores] = of[AMOUNT_write];
+    const struct geometry *shape = &launch->geometry;
+    double threads = (double)shape->grid[0] * shape->grid[1] * shape->grid[2] * shape->block[0];
+    double own_bytes = launch->result ? threads / 32 * SIM_TWIN_BYTES : 0;
+    of[AMOUNT_l1] += own_bytes;
+    of[AMOUNT_l2] += own_bytes;
+    of[AMOUNT_stores] = of[AMOUNT_write] + own_bytes;
     of[AMOUNT_cycles] = of[AMOUNT_ns] * SM_CLOCK_MHZ / 1000;
     of[AMOUNT_instructions] = 3 * (double)elements;
     return work;

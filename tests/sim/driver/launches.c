@@ -11,7 +11,7 @@ struct launch launch_of(CUfunction handle, struct geometry geometry, void **para
     struct launch launch = {.function = handle,
                             .kernel = function_load(handle),
                             .geometry = geometry,
-                            .result = handle ? handle->result : NULL};
+                            .result = handle->result};
     uint64_t words[sizeof launch.arguments / sizeof(uint64_t)] = {0, (uint64_t)geometry.grid[0] *
                                                                          geometry.block[0]};
     for (size_t i = 0; parameters && i < launch.kernel->parameter_count; i++)
@@ -31,8 +31,6 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
     CUstream stream = stream_resolve(handle, otherwise);
     if (current_context()->fault)
         return current_context()->fault;
-    if (!launch.kernel)
-        return launch.function ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
     if (launch.geometry.block[0] > MAX_BLOCK ||
         (int)launch.geometry.shared_bytes > launch.function->function->most_shared_bytes)
         return CUDA_ERROR_INVALID_VALUE;

@@ -99,9 +99,7 @@ CUresult cuLibraryGetKernel(CUkernel *pKernel, CUlibrary library, const char *na
 
 const struct kernel *function_load(CUfunction handle)
 {
-    CUfunction function = handle ? handle->function : NULL;
-    if (!function || !function->kernel)
-        return NULL;
+    CUfunction function = handle->function;
     pthread_mutex_lock(&loading);
     if (!function->loaded && !(function->kernel->behaviour & OPAQUE)) {
         const struct chip *chip = gpu_chip(current_context()->ordinal);
@@ -118,7 +116,7 @@ const struct kernel *function_load(CUfunction handle)
 
 const char *function_symbol(CUfunction handle)
 {
-    return handle && handle->kernel ? handle->kernel->symbol : NULL;
+    return handle ? handle->kernel->symbol : NULL;
 }
 
 CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel)

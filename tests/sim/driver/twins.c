@@ -19,7 +19,7 @@ CUfunction sim_twin_load(CUfunction original, double slowdown)
     if (count == MOST_TWINS)
         crash("too many twins");
     CUfunction twin = &twins[count++];
-    *twin = original ? *original : (struct CUfunc_st){0};
+    *twin = *original;
     twin->function = twin;
     twin->original = original;
     twin->slowdown = slowdown;
