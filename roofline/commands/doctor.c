@@ -23,7 +23,7 @@ static const char usage[] =
     "Usage: roof doctor [options]\n"
     "\n"
     "Checks each link from the PCI device to a counted kernel, and prints the fix for what is\n"
-    "broken. It changes nothing.\n"
+    "broken. It also says whether twins, which need no counters, can be used. It changes nothing.\n"
     "\n"
     "  --json             Print JSON\n"
     "  --program PROGRAM  Also check that roof can be loaded into this program\n"
@@ -109,7 +109,8 @@ static void print_json(const char *counters, const struct roof_diagnosis *diagno
         json_array_append_new(causes, json_pack("{ssssso}", "id", cause->id, "evidence",
                                                 cause->evidence, "fix", fix));
     }
-    json_t *answer = json_pack("{sssosOsOss*}", "counters", counters, "causes", causes, "machine",
+    json_t *answer = json_pack("{sssssosOsOss*}", "counters", counters, "twins",
+                               roof_links_twins(diagnosis, record), "causes", causes, "machine",
                                record, "checks", links, "hint", diagnosis->hint);
     json_dumpf(answer, stdout, JSON_INDENT(2));
     putchar('\n');
@@ -128,7 +129,8 @@ static void print_text(const char *counters, const struct roof_diagnosis *diagno
         printf("  %-8s%-*s%s\n", roof_record_get(link, "state"), *detail ? 15 : 0,
                roof_record_get(link, "link"), detail);
     }
-    printf("\nCounters: %s\n", counters);
+    const char *twins = roof_links_twins(diagnosis, record);
+    printf("\nCounters: %s\nTwins: %s\n", counters, twins);
     for (size_t i = 0; i < diagnosis->count; i++) {
         printf("\n%s: %s.\n", diagnosis->causes[i].id, diagnosis->causes[i].evidence);
         roof_cause_print_fix(&diagnosis->causes[i], stdout);
@@ -137,8 +139,14 @@ static void print_text(const char *counters, const struct roof_diagnosis *diagno
         printf("\nHint: %s\n", diagnosis->hint);
     if (strcmp(counters, "unknown") == 0)
         puts("The files show no cause. Only a count on the machine itself can tell.");
-    else if (roof_times_still_work(diagnosis))
-        puts("\nMeanwhile `roof run --mode time` still gives every kernel's time.");
+    else if (diagnosis->count && strcmp(twins, "available") == 0)
+        puts("\nMeanwhile roof gives a roofline by " ROOF_WHAT_TWINS_GIVE);
+    else if (roof_only_counters_lack(diagnosis) && strcmp(twins, "unavailable") == 0)
+        puts("\nMeanwhile roof still gives every kernel's time.");
+    else if (roof_only_counters_lack(diagnosis))
+        puts("\nMeanwhile roof tries " ROOF_WHAT_TWINS_GIVE
+             "\nOn any chip but Hopper it first checks them, as `roof selftest --source software` "
+             "does.");
 }
 
 /* Returns 0, or the status of a failure that it has reported. */

@@ -21,7 +21,7 @@ static void say_provider(struct roof_diagnosis *diagnosis)
 {
     roof_fix_say(diagnosis,
                  "On a rented pod only the provider can do this: ask them, or rent a whole "
-                 "virtual machine. Kernel times still work.");
+                 "virtual machine.");
 }
 
 static void grant_capability(struct roof_diagnosis *diagnosis)

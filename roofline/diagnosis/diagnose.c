@@ -176,7 +176,7 @@ void roof_diagnose_refusal(struct roof_diagnosis *diagnosis, const struct roof_r
     }
 }
 
-bool roof_times_still_work(const struct roof_diagnosis *diagnosis)
+bool roof_only_counters_lack(const struct roof_diagnosis *diagnosis)
 {
     for (size_t i = 0; i < diagnosis->count; i++) {
         const struct roof_cause *cause = &diagnosis->causes[i];

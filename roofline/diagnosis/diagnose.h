@@ -14,7 +14,11 @@ void roof_diagnose_refusal(struct roof_diagnosis *diagnosis, const struct roof_r
 /* Adds `secure-exec` if the loader would ignore a preload for the program at `path`. */
 void roof_diagnose_program(struct roof_diagnosis *diagnosis, const char *path);
 
-/* Whether there are causes, and none of them keeps roof from timing kernels. */
-bool roof_times_still_work(const struct roof_diagnosis *diagnosis);
+#define ROOF_WHAT_TWINS_GIVE                                                                       \
+    "twins, which count each kernel's FLOPs and the distinct bytes that it touches. Counters "     \
+    "would add the real DRAM, L2 and L1 traffic."
+
+/* Whether there are causes, and they concern only the counters, not times or twins. */
+bool roof_only_counters_lack(const struct roof_diagnosis *diagnosis);
 
 #endif

@@ -8,9 +8,10 @@
 #include "roofline/model/status.h"
 
 /* In one write, so that the messages of a launcher's workers don't interleave. */
-static void print_message(const struct roof_cause *cause, const struct roof_refusal *refusal,
-                          FILE *out)
+static void print_message(const struct roof_diagnosis *diagnosis,
+                          const struct roof_refusal *refusal, FILE *out)
 {
+    const struct roof_cause *cause = diagnosis->causes;
     char *text = NULL;
     size_t size = 0;
     FILE *message = open_memstream(&text, &size);
@@ -18,6 +19,9 @@ static void print_message(const struct roof_cause *cause, const struct roof_refu
         return;
     fprintf(message, "roof: no counters (%s): %s.\n", cause->id, cause->evidence);
     roof_cause_print_fix(cause, message);
+    if (roof_only_counters_lack(diagnosis))
+        fputs("  Unless told to use only counters, roof goes on with " ROOF_WHAT_TWINS_GIVE "\n",
+              message);
     fputs("  ", message);
     if (refusal && refusal->cupti_result && refusal->call)
         fprintf(message, "%s returned %d. ", refusal->call, refusal->cupti_result);
@@ -41,7 +45,7 @@ int roof_refusal_explain_under(const char *root, const struct roof_refusal *refu
     struct roof_diagnosis diagnosis = {.machine = &machine, .command = command, .brief = true};
     roof_diagnose_refusal(&diagnosis, refusal);
     if (diagnosis.count) {
-        print_message(diagnosis.causes, refusal, out);
+        print_message(&diagnosis, refusal, out);
         status = diagnosis.causes[0].status;
     }
     roof_diagnosis_free(&diagnosis);
@@ -62,7 +66,7 @@ bool roof_secure_exec_explain(const char *program, FILE *out)
     roof_diagnose_program(&diagnosis, path);
     bool found = diagnosis.count;
     if (found)
-        print_message(diagnosis.causes, NULL, out);
+        print_message(&diagnosis, NULL, out);
     roof_diagnosis_free(&diagnosis);
     free(command);
     free(path);

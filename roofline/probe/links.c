@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "roofline/diagnosis/diagnose.h"
 #include "roofline/probe/record.h"
 
 struct chain {
@@ -138,6 +139,38 @@ static void check_counts(struct chain *chain)
     }
 }
 
+static void check_twins(struct chain *chain)
+{
+    for (size_t i = 0; i < json_array_size(chain->gpus); i++) {
+        const json_t *gpu = json_array_get(chain->gpus, i);
+        const char *state = roof_record_get(gpu, "twins");
+        const char *reason = roof_record_get(gpu, "twins_reason");
+        if (!state)
+            continue;
+        json_t *link = add_link(chain, "twins", !reason, "");
+        if (strcmp(state, "unavailable") == 0)
+            roof_record_text(link, "state", "failed");
+        DETAIL(link, "GPU %zu%s%s", i, reason ? ": " : "", reason ? reason : "");
+    }
+}
+
+const char *roof_links_twins(const struct roof_diagnosis *diagnosis, const json_t *record)
+{
+    const json_t *gpus = json_object_get(record, "gpus");
+    bool blocked = diagnosis->count && !roof_only_counters_lack(diagnosis);
+    const char *worst = NULL;
+    for (size_t i = 0; i < json_array_size(gpus); i++) {
+        const char *state = roof_record_get(json_array_get(gpus, i), "twins");
+        if (state && strcmp(state, "unavailable") == 0)
+            return state;
+        if (state && (!worst || strcmp(state, "unchecked") == 0))
+            worst = state;
+    }
+    if (!worst)
+        return blocked && diagnosis->machine->live ? "unavailable" : "unknown";
+    return blocked && strcmp(worst, "unchecked") == 0 ? "unknown" : worst;
+}
+
 json_t *roof_links_check(const struct roof_diagnosis *diagnosis, const json_t *record)
 {
     struct chain chain = {.diagnosis = diagnosis,
@@ -152,5 +185,6 @@ json_t *roof_links_check(const struct roof_diagnosis *diagnosis, const json_t *r
     check_chips(&chain);
     check_access(&chain);
     check_counts(&chain);
+    check_twins(&chain);
     return chain.links;
 }

@@ -12,6 +12,7 @@
 #include "roofline/diagnosis/program.h"
 #include "roofline/model/options.h"
 #include "roofline/model/status.h"
+#include "roofline/model/twin_check.h"
 #include "roofline/probe/record.h"
 #include "roofline/probe/spawn.h"
 #include "roofline/read/table.h"
@@ -27,7 +28,8 @@ struct probe {
     struct roof_diagnosis *diagnosis;
     char folder[PATH_MAX];
     char log[SCRATCH_PATH], csv[SCRATCH_PATH], status[SCRATCH_PATH];
-    bool counting, refused;
+    const char *source; /* for the collector; NULL if the child runs without it */
+    bool refused;
     char detail[512], call[128]; /* what the latest refusal points to */
 };
 
@@ -46,8 +48,11 @@ static void prepare_child(const void *data)
     setenv("ROOF_QUIET", "1", 1);
     setenv(ROOF_STATUS_VARIABLE, probe->status, 1);
     unsetenv("CUDA_INJECTION64_PATH");
-    if (probe->counting) {
-        setenv("CUDA_INJECTION64_PATH", probe->collector, 1);
+    if (!probe->source)
+        return;
+    setenv("CUDA_INJECTION64_PATH", probe->collector, 1);
+    setenv("ROOF_SOURCE", probe->source, 1);
+    if (strcmp(probe->source, "counters") == 0) {
         setenv("ROOF_MODE", "replay", 1);
         setenv("ROOF_REQUIRE_COUNTERS", "1", 1);
     }
@@ -125,11 +130,17 @@ static bool read_status(struct probe *probe, struct roof_refusal *refusal)
     return spoke;
 }
 
-static bool counted_flops(const char *csv)
+static bool counts_flops(struct probe *probe, const char *source, size_t gpu,
+                         struct roof_ending *ending)
 {
+    char ordinal[24];
+    snprintf(ordinal, sizeof ordinal, "%zu", gpu);
+    probe->source = source;
+    *ending = run_child(probe, "launch", ordinal);
     struct roof_table table = {0};
-    bool counted = access(csv, F_OK) == 0 && roof_table_read(&table, csv) && table.count > 0 &&
-                   table.rows[0].flops > 0;
+    bool counted = ending->how == ROOF_ENDED_EXITED && !ending->code &&
+                   access(probe->csv, F_OK) == 0 && roof_table_read(&table, probe->csv) &&
+                   table.count > 0 && table.rows[0].flops > 0;
     roof_table_free(&table);
     return counted;
 }
@@ -167,20 +178,44 @@ static void explain_count(struct probe *probe, const json_t *gpu, struct roof_en
     roof_diagnose_refusal(probe->diagnosis, &refusal);
 }
 
+/* The doctor changes nothing, so it leaves the check of a new chip to others. */
+static void try_twins(struct probe *probe, json_t *gpu, size_t index, bool counted)
+{
+    const char *capability = roof_record_get(gpu, "compute_capability");
+    if (!capability)
+        return;
+    char *point;
+    struct roof_twin_gpu kind = {.driver_version =
+                                     roof_record_get_number(probe->survey, "driver_version")};
+    kind.major = (int)strtol(capability, &point, 10);
+    kind.minor = (int)strtol(point + 1, NULL, 10);
+    char why[ROOF_TWIN_WHY_BYTES] = "";
+    const char *state = "available";
+    struct roof_ending ending;
+    if (!roof_twins_allowed(&kind, false, why, sizeof why)) {
+        state = roof_twins_known(&kind).outcome == ROOF_TWINS_UNKNOWN ? "unchecked" : "unavailable";
+    } else if (!counted && !counts_flops(probe, "software", index, &ending)) {
+        state = "unavailable";
+        snprintf(why, sizeof why, "a twin gave no counts either");
+    }
+    roof_record_text(gpu, "twins", "%s", state);
+    roof_record_text(gpu, "twins_reason", "%s", why);
+}
+
 static void count_on_each(struct probe *probe, json_t *gpus)
 {
-    probe->counting = true;
     for (size_t i = 0; i < json_array_size(gpus); i++) {
-        char ordinal[24], subject[32];
-        snprintf(ordinal, sizeof ordinal, "%zu", i);
+        json_t *gpu = json_array_get(gpus, i);
+        char subject[32];
         snprintf(subject, sizeof subject, "GPU %zu: ", i);
-        struct roof_ending ending = run_child(probe, "launch", ordinal);
-        bool counted = ending.how == ROOF_ENDED_EXITED && !ending.code && counted_flops(probe->csv);
-        json_object_set_new(json_array_get(gpus, i), "counted", json_boolean(counted));
+        struct roof_ending ending;
+        bool counted = counts_flops(probe, "counters", i, &ending);
+        json_object_set_new(gpu, "counted", json_boolean(counted));
         probe->diagnosis->subject = json_array_size(gpus) > 1 ? subject : NULL;
         if (!counted)
-            explain_count(probe, json_array_get(gpus, i), ending);
+            explain_count(probe, gpu, ending);
         probe->diagnosis->subject = NULL;
+        try_twins(probe, gpu, i, counted);
     }
 }
 

@@ -185,10 +185,10 @@ int roof_snapshot_save(const char *root, const struct roof_machine *machine, con
                  "/{{etc,usr/lib}/os-release,proc/{cpuinfo,meminfo,self/status},"
                  "proc/driver/nvidia/{params,gpus/*/information,capabilities/profiler-device}}",
                  save_known_lines);
-        for_each(
-            &snapshot,
-            "/{proc/sys/kernel/osrelease,proc/self/uid_map,sys/bus/pci/devices/*/{vendor,class}}",
-            save_first_line);
+        for_each(&snapshot,
+                 "/{proc/sys/kernel/osrelease,proc/self/uid_map,sys/bus/pci/devices/*/"
+                 "{vendor,device,class}}",
+                 save_first_line);
         for_each(&snapshot, "/proc/[0-9]*/comm", save_process);
         for_each(&snapshot, ROOF_KERNEL_COMMAND_LINE, save_kernel_options);
         for_each(&snapshot, ROOF_MODPROBE_FILES, save_module_options);

@@ -1,7 +1,7 @@
 /*
  * libcuda and NVML for the probe. It also plays the collector: a synchronise writes the status
  * lines and the CSV that FAKE_COUNT asks for, on every GPU or only on FAKE_BAD_GPU. FAKE_CRASH and
- * FAKE_HANG name the function that does so.
+ * FAKE_HANG name the function that does so. Twins count unless FAKE_NO_TWINS is set.
  */
 #include <stdio.h>
 #include <string.h>
@@ -44,7 +44,8 @@ ANSWER(cuDriverGetVersion, setting("FAKE_DRIVER_VERSION", 12040), int *answer)
 ANSWER(cuDeviceGetCount, setting("FAKE_GPUS", 1), int *answer)
 ANSWER(cuDeviceGet, ordinal, int *answer, int ordinal)
 ANSWER(cuDeviceTotalMem_v2, (size_t)80 << 30, size_t *answer, int device)
-ANSWER(cuDeviceGetAttribute, what == 75 ? 9 : what == 133 && setting("FAKE_MPS", 0), int *answer,
+ANSWER(cuDeviceGetAttribute,
+       what == 75 ? setting("FAKE_MAJOR", 9) : what == 133 && setting("FAKE_MPS", 0), int *answer,
        int what, int device)
 ANSWER(cuDevicePrimaryCtxRetain, (current_gpu = device, &current_gpu), void **answer, int device)
 ANSWER(cuModuleLoadData, (void *)image, void **answer, const void *image)
@@ -108,6 +109,8 @@ FAKE(cuCtxSynchronize, void)
     if (!collector || access(collector, R_OK) != 0 || is("FAKE_COUNT", "not-injected"))
         return 0;
     roof_status_send(ROOF_EVENT_STARTED, "%s", "");
+    if (is("ROOF_SOURCE", "software") && !getenv("ROOF_REQUIRE_COUNTERS"))
+        return write_csv(getenv("FAKE_NO_TWINS") ? "" : "65536");
     if (launches != 1 || !is("ROOF_MODE", "replay") || !is("ROOF_REQUIRE_COUNTERS", "1") ||
         getenv("ROOF_KERNELS") || getenv("ROOF_DELAY"))
         return 0;

@@ -91,7 +91,7 @@ class Permission(Case):
         self.assertEqual(report.answer, denied("container-capability"))
         self.assert_in_order(report.fix, "--cap-add=PERFMON", OPTION, "only the provider")
         self.assertNotIn("sudo env", report.fix)
-        self.assertIn("--mode time", run(ROOF, "doctor", "--sysroot", root).stdout)
+        self.assertIn("roof tries twins", run(ROOF, "doctor", "--sysroot", root).stdout)
         self.assertIn("securityContext", self.diagnose(POD).fix)
         self.assertNotIn("PERFMON", self.diagnose(CONTAINER, driver("550.54.15")).fix)
 

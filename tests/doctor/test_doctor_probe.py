@@ -71,6 +71,7 @@ class Probe(Case):
             "power_limit_watts": 700,
             "support": "yes",
             "counted": True,
+            "twins": "available",
         }
         self.assertEqual(machine["gpus"], [gpu])
         text = run(self.roof, "doctor", env=self.env).stdout
@@ -86,6 +87,35 @@ class Probe(Case):
         busy = self.doctor(FAKE_COUNT=26)
         self.assertEqual(busy.answer, ("unavailable", 69, ["counters-busy"]))
         self.assertNotIn(OPTION, busy.fix)
+
+    def assert_twins(self, state, *parts, **settings):
+        report = self.doctor(**settings)
+        self.assertEqual(report.json["twins"], state)
+        text = run(self.roof, "doctor", env={**self.env, **settings}).stdout
+        self.assert_in_order(text, *parts)
+        return report
+
+    def test_twins_are_tried_where_counters_are_refused(self):
+        parts = "Twins: available", "roofline by twins", "Counters would add the real DRAM"
+        self.assertEqual(self.assert_twins("available", *parts, FAKE_COUNT="35").status, 77)
+        parts = "GPU 0: a twin gave no counts", "Twins: unavailable", "every kernel's time"
+        self.assert_twins("unavailable", *parts, FAKE_COUNT="35", FAKE_NO_TWINS="1")
+        self.assert_twins("unavailable", "Twins: unavailable", FAKE_FAIL="cuInit")
+
+    def test_twins_on_a_chip_that_needs_the_check(self):
+        settings = {"FAKE_COUNT": "35", "FAKE_MAJOR": "8", "XDG_CACHE_HOME": str(self.folder / "c")}
+        parts = "`roof selftest --source software` once", "Twins: unchecked", "first checks them"
+        self.assert_twins("unchecked", *parts, **settings)
+        self.assertFalse((self.folder / "c").exists())
+        self.assert_twins("unknown", "other-subscriber", **{**settings, "FAKE_COUNT": "39"})
+        version = run(self.roof, "--version").stdout.split()[1]
+        verdict = self.folder / f"c/roof/twins-sm80-cuda12040-roof{version}.txt"
+        verdict.parent.mkdir(parents=True)
+        verdict.write_text("failed: a twin hangs\n")
+        report = self.assert_twins("unavailable", "failed their check", **settings)
+        self.assertIn("a twin hangs", report.json["machine"]["gpus"][0]["twins_reason"])
+        verdict.write_text("passed: all right\n")
+        self.assert_twins("available", "roofline by twins", **settings)
 
     def test_each_gpu_is_counted(self):
         report = self.doctor(FAKE_GPUS=3, FAKE_BAD_GPU=1, FAKE_COUNT=26)

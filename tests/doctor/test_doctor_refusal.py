@@ -74,6 +74,13 @@ class Refusal(Case):
                 self.assertIn(f"{OPTION}=0", message)
         self.assertEqual(run(HERE / "refuse", env={"REFUSAL": "0 35 0 0"}).returncode, 77)
 
+    def test_twins_are_named_where_only_the_counters_lack(self):
+        for result, change in (35, CONTAINER), (35, {}), (26, DCGM):
+            message = self.refuse(result, change)[2]
+            self.assertRegex(message, "goes on with twins.*FLOPs.*Counters would add")
+            self.assertNotIn("times", message)
+        self.assertNotIn("twins", self.refuse(39)[2] + self.refuse(0, kind=NO_CUPTI)[2])
+
     def test_but_not_on_wsl(self):
         status, cause, message = self.refuse(35, WSL_KERNEL)
         self.assertEqual((status, cause), (77, "wsl"))

@@ -4,7 +4,19 @@ import resource
 import signal
 
 import harness
-from support import CONTAINER, DCGM, HOST, OPTION, ROOF, WSL_KERNEL, Case, driver, run, without
+from support import (
+    CONTAINER,
+    DCGM,
+    HOST,
+    OPTION,
+    ROOF,
+    V100,
+    WSL_KERNEL,
+    Case,
+    driver,
+    run,
+    without,
+)
 
 PRIVATE = {
     "etc/os-release": HOST["etc/os-release"] + "HOME_URL=https://secret.example\n",
@@ -32,6 +44,7 @@ class Snapshot(Case):
             [CONTAINER, without("dev"), {"dev/null": ""}],
             [DCGM, driver(restricted=0)],
             [WSL_KERNEL],
+            [V100, without("dev", "proc/driver")],
             [without("dev", "proc/driver"), {"proc/modules": "nouveau 1 0\n"}],
             [{"usr/lib64/libcuda.so.590.48.01": ""}],
             [{"proc/driver/nvidia/capabilities/profiler-device": "DeviceFileMinor: 9\n"}],
