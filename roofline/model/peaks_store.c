@@ -1,11 +1,17 @@
 #include "roofline/model/peaks_store.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "roofline/model/cache.h"
 #include "roofline/model/numbers.h"
+#include "roofline/model/text.h"
+#include "roofline/model/write_signals.h"
+
+#define MOST_BYTES 65536
 
 char *roof_peaks_path(const char *uuid)
 {
@@ -31,38 +37,126 @@ void roof_peaks_write(FILE *out, const struct roof_ceilings *ceilings)
     uselocale(previous);
 }
 
-static double *find_ceiling(struct roof_ceilings *ceilings, const char *name)
+static double *find_ceiling(struct roof_ceilings *ceilings, const char *cell)
 {
+    char name[32];
+    snprintf(name, sizeof name, "%s", cell);
+    for (char *gap = name; (gap = strpbrk(gap, " -"));)
+        *gap = '_';
     for (int level = 0; level < ROOF_LEVELS; level++) {
-        if (strcmp(name, roof_level_names[level]) == 0)
+        if (strcasecmp_l(name, roof_level_names[level], roof_c_locale()) == 0)
             return &ceilings->gb_per_s[level];
     }
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
-        if (strcmp(name, roof_work_names[kind]) == 0)
+        if (strcasecmp_l(name, roof_work_names[kind], roof_c_locale()) == 0)
             return &ceilings->gflops_per_s[kind];
     }
     return NULL;
 }
 
-bool roof_peaks_load(const char *uuid, struct roof_ceilings *ceilings)
+/* Cuts the next cell off `rest`. Quotes, blanks and other bytes than ASCII around it are dropped.
+ */
+static char *next_cell(char **rest, char separator)
 {
-    char *path = roof_peaks_path(uuid);
-    FILE *in = path ? fopen(path, "re") : NULL;
-    free(path);
-    if (!in)
-        return false;
-    struct roof_ceilings measured = roof_ceilings_unknown();
-    bool any = false;
-    char name[32], number[32];
-    while (fscanf(in, " %31[^,],%31s", name, number) == 2) {
-        double *ceiling = find_ceiling(&measured, name);
-        double rate;
-        if (ceiling && roof_parse_number(number, &rate) && rate > 0) {
-            *ceiling = rate;
-            any = true;
+    char *cell = *rest, *end = cell;
+    for (bool quoted = false; *end && (quoted || *end != separator); end++)
+        quoted ^= *end == '"';
+    *rest = *end ? end + 1 : NULL;
+    while (cell < end && (!isgraph_l((unsigned char)*cell, roof_c_locale()) || *cell == '"'))
+        cell++;
+    while (end > cell && (!isgraph_l((unsigned char)end[-1], roof_c_locale()) || end[-1] == '"'))
+        end--;
+    *end = '\0';
+    return cell;
+}
+
+/* Returns NULL, or what is wrong with it. */
+static const char *parse_rate(char *cell, char separator, double *rate)
+{
+    char *mark = strpbrk(cell, separator == ',' ? "," : ",.");
+    if (mark && strspn(mark + 1, "0123456789") == 3 && !strpbrk(mark, "eE"))
+        return "its rate may have a thousands mark; write it as in 4709.5";
+    if (mark)
+        *mark = '.';
+    return roof_parse_number(cell, rate) && *rate > 0
+               ? NULL
+               : "its rate is not a number above 0, such as 4709.5";
+}
+
+/* Returns NULL, or what is wrong with it. A line of text alone, such as a title, is passed over. */
+static const char *take_line(char *line, struct roof_ceilings *measured, bool *any)
+{
+    const char *other_separator = strpbrk(line, ";\t|");
+    char separator = *(other_separator ? other_separator : ","), *number = NULL;
+    double *ceiling = NULL, rate;
+    int numbers = 0;
+    while (line) {
+        char *cell = next_cell(&line, separator);
+        ceiling = ceiling ? ceiling : find_ceiling(measured, cell);
+        if (isdigit((unsigned char)*cell)) {
+            number = cell;
+            numbers++;
         }
     }
-    fclose(in);
+    if (!ceiling)
+        return numbers && parse_rate(number, separator, &rate) == NULL
+                   ? "it names no ceiling that this roof knows"
+                   : NULL;
+    const char *problem = numbers == 1 ? parse_rate(number, separator, &rate)
+                                       : "it must hold one rate, such as 4709.5";
+    if (!problem) {
+        *ceiling = rate;
+        *any = true;
+    }
+    return problem;
+}
+
+static void complain(const char *path, int line, const char *problem)
+{
+    char *shown = roof_text_printable(path, "");
+    sigset_t signals = roof_write_signals_hold();
+    if (line)
+        dprintf(STDERR_FILENO, "roof: %s:%d: this line is left out: %s\n", shown ? shown : "", line,
+                problem);
+    else
+        dprintf(STDERR_FILENO, "roof: %s %s; `roof peaks` writes it anew\n", shown ? shown : "",
+                problem);
+    roof_write_signals_drop(&signals);
+    free(shown);
+}
+
+static bool take_text(char *text, const char *path, struct roof_ceilings *measured)
+{
+    bool any = false;
+    for (int line = 1; *text; line++) {
+        char *start = text;
+        text += strcspn(text, "\r\n");
+        size_t ending = text[0] == '\r' && text[1] == '\n' ? 2 : *text != '\0';
+        *text = '\0';
+        text += ending;
+        const char *problem = take_line(start, measured, &any);
+        if (problem)
+            complain(path, line, problem);
+    }
+    if (!any)
+        complain(path, 0, "has no usable line such as dram,4709.5 in UTF-8");
+    return any;
+}
+
+bool roof_peaks_load(const char *uuid, struct roof_ceilings *ceilings)
+{
+    char *path = roof_peaks_path(uuid), *text = calloc(MOST_BYTES + 1, 1);
+    FILE *in = path && text ? fopen(path, "re") : NULL;
+    struct roof_ceilings measured = roof_ceilings_unknown();
+    bool any = false;
+    if (in && fread(text, 1, MOST_BYTES + 1, in) > MOST_BYTES)
+        complain(path, 0, "is too large for a list of ceilings");
+    else if (in)
+        any = take_text(text, path, &measured);
+    if (in)
+        fclose(in);
+    free(text);
+    free(path);
     roof_ceilings_take_measured(ceilings, &measured);
     return any;
 }

@@ -25,13 +25,24 @@ static void expect_path(const char *uuid, const char *wanted)
     free(path);
 }
 
+static char said[1024];
+
 static bool load_text(const char *text, struct roof_ceilings *ceilings)
 {
     FILE *file = create(PEAKS);
     fputs(text, file);
     fclose(file);
     *ceilings = roof_ceilings_unknown();
-    return roof_peaks_load("GPU-1", ceilings);
+    FILE *messages = tmpfile();
+    int standard_error = dup(STDERR_FILENO);
+    dup2(fileno(messages), STDERR_FILENO);
+    bool loaded = roof_peaks_load("GPU-1", ceilings);
+    dup2(standard_error, STDERR_FILENO);
+    close(standard_error);
+    rewind(messages);
+    said[fread(said, 1, sizeof said - 1, messages)] = '\0';
+    fclose(messages);
+    return loaded;
 }
 
 static void peaks_are_kept_in_the_cache_folder(void **state)
@@ -92,15 +103,50 @@ static void a_geforce_file_gives_the_roof_for_fp32_sums_whichever_it_measured(vo
     assert_near(alone.gflops_per_s[ROOF_TENSOR_FP8], 102400, 1e-12);
 }
 
-static void bad_lines_give_no_ceiling(void **state)
+static void peaks_from_a_spreadsheet_are_the_same(void **state)
 {
     (void)state;
     setenv("XDG_CACHE_HOME", ".", 1);
+    static const char *const files[] = {
+        "ceiling,rate\r\ndram,12.5,a note\r\ntensor_fp16,3000\r\n",
+        "My GPU, in May\n\nceiling,rate\ndram,12.5,,\n,\nodd line\ntensor_fp16,3.000E+03",
+        "ceiling;rate\rdram;12,5\rtensor_fp16;3000\r",
+        "\xef\xbb\xbf\"dram\",\"12,5\"\n\"tensor_fp16\",\"3000\"\n",
+        "Rate\tCeiling\n 12.5 \tDRAM\n3000\t Tensor FP16\n",
+    };
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        struct roof_ceilings ceilings;
+        assert_true(load_text(files[i], &ceilings));
+        assert_string_equal(said, "");
+        assert_near(ceilings.gb_per_s[ROOF_DRAM], 12.5, 0);
+        assert_near(ceilings.gflops_per_s[ROOF_TENSOR_FP16], 3000, 0);
+    }
+}
+
+static void a_bad_line_is_named_and_costs_only_its_ceiling(void **state)
+{
+    (void)state;
+    setenv("XDG_CACHE_HOME", ".", 1);
+    static const char *const lines[][2] = {
+        {"l2,0", "above 0"},       {"l2,-4", "one rate"},
+        {"l3,9", "no ceiling"},    {"l2,4 TB/s", "above 0"},
+        {"l2,", "one rate"},       {"l2,1,5", "one rate"},
+        {"l2;4.709", "thousands"}, {"l2,\"4,709.5\"", "thousands"},
+    };
     struct roof_ceilings ceilings;
-    assert_false(load_text("", &ceilings));
-    assert_false(load_text("ceiling,rate\ndram,0\nl2,-4\nfp32,inf\nfp64,1,5\n", &ceilings));
-    assert_true(load_text("ceiling,rate\r\nfuture,9\r\ndram,12\r\n", &ceilings));
-    assert_near(ceilings.gb_per_s[ROOF_DRAM], 12, 0);
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "ceiling,rate\r\n%s\r\nl1,7\r\n", lines[i][0]);
+        assert_true(load_text(text, &ceilings));
+        assert_true(isnan(ceilings.gb_per_s[ROOF_L2]) && ceilings.gb_per_s[ROOF_L1] == 7);
+        assert_true(strstr(said, PEAKS ":2: ") && strstr(said, lines[i][1]));
+    }
+    assert_false(load_text("dram 12\n", &ceilings));
+    assert_non_null(strstr(said, "no usable line"));
+    static char large[70000];
+    memset(large, '\n', sizeof large - 1);
+    assert_false(load_text(large, &ceilings));
+    assert_non_null(strstr(said, "too large"));
 }
 
 static void each_event_comes_back_as_it_was_sent(void **state)
@@ -151,7 +197,8 @@ int main(void)
         cmocka_unit_test(peaks_are_kept_in_the_cache_folder),
         cmocka_unit_test(measured_peaks_replace_only_their_own_ceilings),
         cmocka_unit_test(a_geforce_file_gives_the_roof_for_fp32_sums_whichever_it_measured),
-        cmocka_unit_test(bad_lines_give_no_ceiling),
+        cmocka_unit_test(peaks_from_a_spreadsheet_are_the_same),
+        cmocka_unit_test(a_bad_line_is_named_and_costs_only_its_ceiling),
         cmocka_unit_test(each_event_comes_back_as_it_was_sent),
         cmocka_unit_test(no_status_file_is_made_for_a_command_that_has_gone),
         cmocka_unit_test(other_lines_are_no_status),
