@@ -1,5 +1,6 @@
 add_library(roof_analysis STATIC
     advice.c
+    caveats.c
     change.c
     filter.c
     group.c

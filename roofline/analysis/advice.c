@@ -29,18 +29,20 @@ static struct roof_advice without_verdict(const struct roof_row *row)
         {"unseen", "roof can't see the kernels of this time, as in a graph's while node: launch "
                    "them directly."},
         {"waits", "It waits for other kernels or GPUs, so it is only timed: look at those."},
-        {"refused", "Counters were refused: `roof doctor` says why."},
+        {"refused", "Counters were refused, and no twin counted it: `roof doctor` says why."},
         {"busy", "Another process held the counters: run it alone on the GPU."},
         {"host-memory", "It uses host memory, which a replay can't restore: launch it more often."},
         {"side-effects", "A replay could repeat its printf or malloc: launch it more often."},
-        {"no-memory", "Too little GPU memory was free to count it: launch it more often."},
-        {"changed", "Its work changed after it was counted: a longer run counts it again."},
+        {"no-memory",
+         "Too little memory was free to count it: free some, or launch it more often."},
+        {"changed",
+         "Its work may have changed after it was counted: a longer run counts it again."},
         {"uncountable", "CUPTI gave no counts for it: try another --backend or --cupti."},
         {"budget", "The counting budget ran out: raise --counting-budget or --replay-budget."},
         {"rare", "It ran too seldom to be counted in place: try --mode replay."},
         {"no-counter", "This GPU lacks a counter that its roof needs."},
     };
-    for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++) {
+    for (size_t i = 0; !roof_row_complete(row) && i < sizeof reasons / sizeof *reasons; i++) {
         if (roof_row_has_flag(row, reasons[i][0]))
             return say("%s", reasons[i][1]);
     }
@@ -118,6 +120,10 @@ struct roof_advice roof_advise(const struct roof_row *row)
 {
     if (!roof_known(row->roof_percent))
         return without_verdict(row);
+    if (row->roof_percent > ROOF_ABOVE_PERCENT && strcmp(row->bound, "memory") == 0 &&
+        roof_row_has_flag(row, ROOF_FLAG_FOOTPRINT))
+        return say(
+            "L2 already held much of its data, so it beats the DRAM roof: only fewer bytes help.");
     if (row->roof_percent > ROOF_ABOVE_PERCENT)
         return say("Above its roof, so a count, the time or a ceiling is off: try `roof peaks`.");
     if (roof_row_has_flag(row, "partial") && row->roof_percent < ROOF_LATENCY_PERCENT)

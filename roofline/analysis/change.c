@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/caveats.h"
 #include "roofline/analysis/order.h"
 #include "roofline/support/memory.h"
 
@@ -80,6 +81,8 @@ static struct roof_change judge(struct roof_pair pair, double length_ratio)
         change.flops_percent = percent_change(before->flops, after->flops);
         change.intensity_percent = percent_change(before->intensity, after->intensity);
     }
+    if (roof_bytes_differ_in_kind(before, after))
+        change.bytes_percent = change.intensity_percent = NAN;
     change.verdict = "untimed";
     if (!isfinite(change.time_percent))
         return change;

@@ -126,7 +126,7 @@ static void average_work(const struct parts *parts, struct roof_row *merged)
 static void average_fields(const struct parts *parts, struct roof_row *merged)
 {
     double *counts[] = {&merged->time_ns, &merged->flops, &merged->dram_read_bytes,
-                        &merged->dram_write_bytes};
+                        &merged->dram_write_bytes, &merged->footprint_bytes};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         average_count(parts, merged, counts[i]);
     for (int level = 0; level < ROOF_LEVELS; level++) {
@@ -237,7 +237,7 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     add_launches(&parts, &merged);
     average_fields(&parts, &merged);
     merged.flags = join_flags(&parts, texts);
-    roof_table_derive(&merged);
+    roof_row_derive(&merged);
     merge_standing(&parts, &merged);
     merge_origins(&parts, &merged);
     return merged;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/caveats.h"
 #include "roofline/analysis/group.h"
 
 static void agree(const char **common, const char *text, const char *if_they_differ)
@@ -23,6 +24,7 @@ struct roof_totals roof_totals_of(const struct roof_row *const *rows, size_t cou
             roof_known(row->roof_percent) || roof_known(row->peak.gb_per_s[ROOF_DRAM]);
         agree(&totals.ceilings, has_ceilings && !*row->ceilings ? "unstated" : row->ceilings,
               "mixed");
+        totals.caveats |= roof_caveats_of(row);
         roof_add_known(&totals.launches, row->launches);
         roof_add_known(&totals.time_ns, row->total_time_ns);
         if (roof_known(row->sm_clock_mhz * row->total_time_ns)) {

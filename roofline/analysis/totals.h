@@ -12,6 +12,7 @@ struct roof_totals {
     const char *ceilings;    /* "measured", "theoretical", "mixed", "unstated" or "no" */
     double launches, time_ns;
     double sm_clock_mhz; /* the mean over the time */
+    unsigned caveats;    /* of any row, as roof_caveats_of() gives them */
 };
 
 struct roof_totals roof_totals_of(const struct roof_row *const *rows, size_t count);

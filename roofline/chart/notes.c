@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/caveats.h"
 #include "roofline/chart/style.h"
 #include "roofline/model/numbers.h"
 #include "roofline/model/text.h"
@@ -39,20 +40,27 @@ static void write_cautions(FILE *out, const struct roof_chart *chart,
 {
     size_t partial = 0, at_l2 = 0, own_roofs = 0;
     const char *old_device = NULL;
+    unsigned caveats = panel->guessed ? 1U << ROOF_CAVEAT_GUESSED : 0;
+    bool bytes_differ = false;
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
         if (entry->absence != ROOF_PRESENT)
             continue;
         partial += roof_row_has_flag(entry->row, "partial");
+        caveats |= roof_caveats_of(entry->row);
+        caveats |= entry->old ? roof_caveats_of(entry->old) & 1U << ROOF_CAVEAT_FOOTPRINT : 0;
+        bytes_differ |= entry->old && roof_bytes_differ_in_kind(entry->old, entry->row);
         own_roofs += roof_known(entry->own_roof);
         at_l2 += !roof_known(entry->row->bytes[ROOF_DRAM]) && roof_known(entry->spot.x[ROOF_L2]);
         if (entry->old && *entry->old->device && strcmp(entry->old->device, panel->device) != 0)
             old_device = entry->old->device;
     }
-    if (panel->guessed)
-        fputs("roof does not know this product, so its compute roofs are a guess; `roof peaks` "
-              "measures them.\n",
-              out);
+    for (int caveat = 0; !chart->options.follows_report && caveat < ROOF_CAVEATS; caveat++) {
+        if (caveats & 1U << caveat)
+            fprintf(out, "%s\n", roof_caveats[caveat].text);
+    }
+    if (bytes_differ)
+        fputs("The arrows mislead: " ROOF_BYTES_DIFFER_IN_KIND "\n", out);
     if (own_roofs)
         fprintf(out,
                 "Other ceilings apply to %zu row%s, as to sparse work or to a part of the GPU.\n",

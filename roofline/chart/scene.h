@@ -49,6 +49,7 @@ struct roof_chart_options {
     size_t labels;         /* how many points to name */
     size_t listed;         /* how many names to give for each absence */
     size_t name_width;
+    bool follows_report; /* which has explained the flags */
 };
 
 struct roof_entry {

@@ -162,6 +162,7 @@ void roof_chart_terminal(FILE *out, const struct roof_row *rows, size_t count)
     for (size_t i = 0; i < count; i++)
         subjects[i].row = &rows[i];
     struct roof_chart_options options = roof_chart_terminal_options(out);
+    options.follows_report = true;
     struct roof_chart chart;
     if (roof_chart_build(&chart, subjects, count, &options)) {
         roof_chart_write_terminal(out, &chart);

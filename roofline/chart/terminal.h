@@ -6,7 +6,7 @@
 
 #include "roofline/chart/scene.h"
 
-/* The DRAM roofline of derived rows, with the default options. Nothing if there are no rows. */
+/* The DRAM roofline of derived rows, to go under their report. Nothing if there are no rows. */
 void roof_chart_terminal(FILE *out, const struct roof_row *rows, size_t count);
 
 /* The defaults that suit the terminal behind `out`, or a text file if it is NULL. */

@@ -34,7 +34,7 @@ static void print_results(const struct roof_watch *watch, struct roof_outputs ou
     if (table.count > 0) {
         struct roof_request request = {.print = roof_print_table, .top = KERNELS_SHOWN};
         fputc('\n', stderr);
-        roof_ranking_print(stderr, table.rows, table.count, &request);
+        roof_ranking_print_table(stderr, &table, &request);
         struct roof_groups kernels = roof_groups_make(table.rows, table.count, ROOF_BY_KERNEL);
         fputc('\n', stderr);
         roof_chart_terminal(stderr, kernels.rows, kernels.count);

@@ -49,10 +49,9 @@ void roof_silence_explain(const struct roof_watch *watch, const char *program)
 {
     if (watch->seen[ROOF_EVENT_STARTED]) {
         roof_say("CUDA started, but no CSV was written: %s",
-                 watch->seen[ROOF_EVENT_REFUSED]
+                 all_finished(watch) ? "no kernel ran."
+                 : watch->seen[ROOF_EVENT_REFUSED]
                      ? "the collector failed as said above. `roof doctor` checks this machine."
-                 : all_finished(watch)
-                     ? "no kernel ran."
                      : "the program ended abruptly or still runs, and roof saw no launch.");
     } else if (watch->seen[ROOF_EVENT_NO_DRIVER]) {
         roof_say("nothing was recorded: CUDA did not start, for lack of a driver or a GPU. "

@@ -16,13 +16,19 @@ struct roof_row roof_row_empty(void)
     return row;
 }
 
-static void derive_sums(struct roof_row *row)
+double roof_row_known_flops(const struct roof_row *row)
 {
     double flops = NAN;
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
         if (kind != ROOF_TENSOR_INT8 && roof_known(row->work[kind]))
             flops = (roof_known(flops) ? flops : 0) + row->work[kind];
     }
+    return flops;
+}
+
+static void derive_sums(struct roof_row *row)
+{
+    double flops = roof_row_known_flops(row);
     if (roof_known(flops))
         row->flops = flops;
     if (roof_known(row->dram_read_bytes) && roof_known(row->dram_write_bytes))
@@ -82,8 +88,18 @@ static void derive_standing(struct roof_row *row)
         row->bound = compute_ns > memory_ns ? "compute" : "memory";
 }
 
+static bool lacks_a_type(const struct roof_row *row)
+{
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        if (kind != ROOF_TENSOR_INT8 && !roof_known(row->work[kind]))
+            return true;
+    }
+    return false;
+}
+
 void roof_row_derive(struct roof_row *row)
 {
+    bool has_total = roof_known(row->flops) && !roof_row_has_flag(row, "partial");
     derive_sums(row);
     double dram_bytes = row->bytes[ROOF_DRAM];
     if (roof_known(row->flops) && roof_known(dram_bytes))
@@ -93,6 +109,8 @@ void roof_row_derive(struct roof_row *row)
     if (row->time_ns > 0 && roof_known(dram_bytes))
         row->dram_gb_per_s = dram_bytes / row->time_ns;
     derive_standing(row);
+    if (row->flops == 0 && !has_total && lacks_a_type(row))
+        row->flops = row->intensity = row->gflops_per_s = NAN;
 }
 
 bool roof_row_complete(const struct roof_row *row)

@@ -53,8 +53,13 @@ struct roof_row roof_row_empty(void);
 /*
  * Computes the sums, intensity, rates, peak_gflops_per_s, roof_percent and bound from the counts,
  * time_ns and the ceilings. A field whose inputs are unknown keeps the value that it has.
+ * 0 FLOPs of some types are unknown FLOPs while others are uncounted, unless `flops` is given and
+ * the row is not flagged partial.
  */
 void roof_row_derive(struct roof_row *row);
+
+/* The sum over the types that were counted; NaN if none was. */
+double roof_row_known_flops(const struct roof_row *row);
 
 /* Whether every type of work and the DRAM bytes are known. */
 bool roof_row_complete(const struct roof_row *row);

@@ -116,7 +116,7 @@ void roof_ncu_advise(const struct roof_reader *reader, size_t first)
             lack = "DRAM bytes (dram__bytes.sum)";
         else if (!roof_known(row->peak.gb_per_s[ROOF_DRAM]))
             lack = "ceilings (dram__bytes.sum.peak_sustained, dram__cycles_elapsed.avg.per_second)";
-        else if (*row->flags)
+        else if (roof_row_has_flag(row, "partial"))
             lack = "count of some kinds of work (sm__ops_path_tensor_src_*.sum, or instructions "
                    "such as hfma and ffma2)";
         if (lack) {

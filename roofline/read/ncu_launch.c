@@ -94,6 +94,11 @@ static bool count_arithmetic(struct roof_ncu_launch *launch, double cycles, doub
     return all;
 }
 
+static bool path_has(const struct roof_ncu_work *work, enum roof_ncu_field field, const char *value)
+{
+    return !value || strcmp(work->path[field], value) == 0;
+}
+
 static int fields_given(const struct roof_ncu_work *work)
 {
     int count = 0;
@@ -124,10 +129,10 @@ static size_t wider_path(const struct roof_ncu_launch *launch, size_t index)
 /*
  * The same operations are counted by type alone and split by instruction, result and sparsity.
  * From the narrowest paths up, each stands for its own count or its parts' sum, whichever is more.
- * With `sparse_only` only the paths of sparse operands count. NaN if none was collected.
+ * Unless `value` is NULL, only the paths that have it in `field` count. NaN if none was collected.
  */
 static double tensor_operations(const struct roof_ncu_launch *launch, int kind, double cycles,
-                                bool sparse_only)
+                                enum roof_ncu_field field, const char *value)
 {
     size_t count = launch->work_count;
     double *sums = roof_array(count + 1, sizeof *sums);
@@ -137,7 +142,7 @@ static double tensor_operations(const struct roof_ncu_launch *launch, int kind, 
             const struct roof_ncu_work *work = &launch->work[i].of;
             if (work->kind != kind || fields_given(work) != given)
                 continue;
-            bool wanted = !sparse_only || strcmp(work->path[ROOF_NCU_SPARSITY], "on") == 0;
+            bool wanted = path_has(work, field, value);
             double own = wanted ? total(launch, launch->work[i].values, cycles) : NAN;
             any |= roof_known(own);
             sums[wider_path(launch, i)] += fmax(own, sums[i]);
@@ -149,33 +154,51 @@ static double tensor_operations(const struct roof_ncu_launch *launch, int kind, 
 }
 
 /* For dense operands, in operations a cycle. */
-static double tensor_peak(const struct roof_ncu_launch *launch, int kind)
+static double path_peak(const struct roof_ncu_launch *launch, const struct roof_ncu_count *count)
 {
     /* From Ampere on, a path that sparse operands can take has their doubled rate as its peak. */
-    bool doubled = launch->major >= 8 && kind != ROOF_TENSOR_FP64;
+    bool doubled = launch->major >= 8 && count->of.kind != ROOF_TENSOR_FP64 &&
+                   strcmp(count->of.path[ROOF_NCU_SPARSITY], "off") != 0;
+    return count->values[ROOF_NCU_PEAK_PER_CYCLE] / (doubled ? 2 : 1);
+}
+
+/* Of the paths with this instruction and type of result; NULL stands for any. */
+static double highest_peak(const struct roof_ncu_launch *launch, int kind, const char *op,
+                           const char *result)
+{
     double peak = NAN;
-    for (const struct roof_ncu_count *count = launch->work;
-         count < launch->work + launch->work_count; count++) {
-        bool dense = !doubled || strcmp(count->of.path[ROOF_NCU_SPARSITY], "off") == 0;
-        if (count->of.kind == kind)
-            peak = fmax(peak, count->values[ROOF_NCU_PEAK_PER_CYCLE] / (dense ? 1 : 2));
+    for (size_t i = 0; i < launch->work_count; i++) {
+        const struct roof_ncu_work *work = &launch->work[i].of;
+        if (work->kind == kind && path_has(work, ROOF_NCU_OP, op) &&
+            path_has(work, ROOF_NCU_RESULT, result))
+            peak = fmax(peak, path_peak(launch, &launch->work[i]));
     }
     return peak;
 }
 
-/* An operation on sparse operands takes half the time, so it raises the row's ceiling. */
-static void allow_for_sparsity(struct roof_ncu_launch *launch, double cycles)
+/* How many times as fast as fp32 sums the fastest sums are, by the peaks that were collected. */
+static double gain_of_fast_sums(const struct roof_ncu_launch *launch, int kind)
 {
-    struct roof_row *row = &launch->row;
-    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
-        double sparse = tensor_operations(launch, kind, cycles, true);
-        if (sparse > 0)
-            row->peak.gflops_per_s[kind] *= row->work[kind] / (row->work[kind] - sparse / 2);
+    double gain = 1;
+    for (size_t i = 0; i < launch->work_count; i++) {
+        const char *op = launch->work[i].of.path[ROOF_NCU_OP];
+        double slow = launch->work[i].of.kind == kind ? highest_peak(launch, kind, op, "fp32") : 0;
+        if (slow > 0)
+            gain = fmax(gain, highest_peak(launch, kind, op, NULL) / slow);
     }
+    return gain;
+}
+
+/* Of the row's work, `operations` run `gain` times as fast as the rest. */
+static void raise_ceiling(struct roof_row *row, int kind, double operations, double gain)
+{
+    if (operations > 0 && gain > 1)
+        row->peak.gflops_per_s[kind] *=
+            row->work[kind] / (row->work[kind] - operations * (1 - 1 / gain));
 }
 
 /* Fills in ceilings that were not collected, and rules out work for which the GPU has no unit. */
-static void apply_gpu_spec(struct roof_ncu_launch *launch)
+static void apply_gpu_spec(struct roof_ncu_launch *launch, double gains[ROOF_WORK_KINDS])
 {
     struct roof_row *row = &launch->row;
     struct roof_gpu_spec gpu = {
@@ -188,10 +211,16 @@ static void apply_gpu_spec(struct roof_ncu_launch *launch)
         .memory_bus_bits = (int)fmin(1e6, first_known(launch->values[ROOF_NCU_BUS_BITS][0], 0)),
     };
     struct roof_ceilings one = roof_ceilings_theoretical(&gpu);
+    struct roof_ceilings fast =
+        roof_ceilings_of_kernel(&one, (struct roof_kernel_facts){.fast_sums = true});
     double megahertz = first_known(row->sm_clock_mhz, launch->values[ROOF_NCU_SM_KHZ][0] / 1e3);
     double scale = launch->values[ROOF_NCU_SM_COUNT][ROOF_NCU_TOTAL] * megahertz / 1e3;
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
         double *peak = &row->peak.gflops_per_s[kind];
+        if (!isfinite(*peak) && one.gflops_per_s[kind] * scale > 0) {
+            row->peak.guessed |= one.guessed & 1U << kind;
+            gains[kind] = fast.gflops_per_s[kind] / one.gflops_per_s[kind];
+        }
         *peak = first_known(*peak, one.gflops_per_s[kind] * scale);
         if (roof_known(row->work[ROOF_FP32]) && roof_known(one.gflops_per_s[ROOF_FP32]) &&
             !roof_known(one.gflops_per_s[kind]))
@@ -221,21 +250,32 @@ void roof_ncu_launch_finish(struct roof_ncu_launch *launch)
 
     count_bytes(launch);
     bool all_instructions = count_arithmetic(launch, cycles, gigahertz);
+    double gains[ROOF_WORK_KINDS] = {0};
     for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
-        row->work[kind] = tensor_operations(launch, kind, cycles, false);
-        row->peak.gflops_per_s[kind] = tensor_peak(launch, kind) * gigahertz;
+        gains[kind] = gain_of_fast_sums(launch, kind);
+        row->work[kind] = tensor_operations(launch, kind, cycles, 0, NULL);
+        row->peak.gflops_per_s[kind] =
+            highest_peak(launch, kind, NULL, NULL) / gains[kind] * gigahertz;
     }
     /* Work on a type that has no column, such as int4, is missing from the row. */
-    bool all_work = all_instructions && !(tensor_operations(launch, -1, cycles, false) > 0);
-    apply_gpu_spec(launch);
-    allow_for_sparsity(launch, cycles);
+    bool all_work = all_instructions && !(tensor_operations(launch, -1, cycles, 0, NULL) > 0);
+    apply_gpu_spec(launch, gains);
+    for (int kind = ROOF_TENSOR_FP64; kind < ROOF_WORK_KINDS; kind++) {
+        raise_ceiling(row, kind, tensor_operations(launch, kind, cycles, ROOF_NCU_SPARSITY, "on"),
+                      2);
+        raise_ceiling(row, kind, tensor_operations(launch, kind, cycles, ROOF_NCU_RESULT, "fp16"),
+                      gains[kind]);
+    }
     free(launch->work);
     roof_row_derive(row);
 
-    bool counted = roof_known(row->flops) || roof_known(row->bytes[ROOF_DRAM]);
+    bool counted = roof_known(roof_row_known_flops(row)) || roof_known(row->bytes[ROOF_DRAM]);
     row->launches = row->timed_launches = 1;
     row->source = counted ? "replayed" : "timed";
-    row->flags = counted && !(all_work && roof_row_complete(row)) ? "partial" : "";
+    static const char *const flags[2][2] = {{"", ROOF_FLAG_GUESSED},
+                                            {"partial", "partial " ROOF_FLAG_GUESSED}};
+    row->flags =
+        flags[counted && !(all_work && roof_row_complete(row))][roof_row_roof_is_guessed(row)];
     if (roof_known(row->peak.gb_per_s[ROOF_DRAM]) || roof_known(row->peak.gflops_per_s[ROOF_FP32]))
         row->ceilings = "theoretical";
 }

@@ -21,7 +21,7 @@ struct layout {
     long line;
     size_t width;
     size_t *cell_of; /* for each of roof_columns; SIZE_MAX where the file lacks it */
-    size_t schema, kernel, time;
+    size_t schema, kernel, time, flops;
     const char *time_title; /* total_time_ns if the file has it, else time_ns */
     struct repeat *repeats;
     size_t repeat_count;
@@ -89,6 +89,7 @@ static void read_layout(const struct roof_records *records, struct layout *layou
     }
     layout->schema = cell_of(layout, "schema");
     layout->kernel = cell_of(layout, "kernel");
+    layout->flops = cell_of(layout, "flops");
     layout->time_title = cell_of(layout, "total_time_ns") == SIZE_MAX ? "time_ns" : "total_time_ns";
     layout->time = cell_of(layout, layout->time_title);
     layout->line = records->line;
@@ -205,6 +206,9 @@ static void read_row(struct roof_reader *reader, const struct layout *layout, st
     if (!check_schema(reader, layout->schema) || !check_columns(records, layout) ||
         !check_repeats(records, layout) || !read_cells(reader, layout, row))
         return;
+    /* In a file without the total, the types that it has are all there are. */
+    if (layout->flops == SIZE_MAX)
+        row->flops = roof_row_known_flops(row);
     roof_reader_add(reader, row);
     roof_report_line_take(reader, &layout->report, row);
     /* roof ends every line, but an editor may not, so this is no error. */

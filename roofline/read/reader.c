@@ -16,9 +16,7 @@ static void complete_times(struct roof_row *row)
 /* Where some flops_* columns were deleted, the rest must not pass for the whole. */
 static void drop_incomplete_split(struct roof_row *row)
 {
-    double sum = 0;
-    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
-        sum += kind != ROOF_TENSOR_INT8 && roof_known(row->work[kind]) ? row->work[kind] : 0;
+    double sum = fmax(roof_row_known_flops(row), 0);
     if (roof_row_complete(row) || !(row->flops > 1.02 * sum + ROOF_WORK_KINDS))
         return;
     for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)
@@ -35,5 +33,5 @@ void roof_reader_add(struct roof_reader *reader, const struct roof_row *given)
     row->schema = ROOF_SCHEMA;
     complete_times(row);
     drop_incomplete_split(row);
-    roof_table_derive(row);
+    roof_row_derive(row);
 }

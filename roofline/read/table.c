@@ -83,17 +83,6 @@ bool roof_table_read(struct roof_table *table, const char *path)
     return good;
 }
 
-void roof_table_derive(struct roof_row *row)
-{
-    roof_row_derive(row);
-    if (row->flops != 0 || !roof_row_has_flag(row, "partial"))
-        return;
-    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
-        if (kind != ROOF_TENSOR_INT8 && !roof_known(row->work[kind]))
-            row->flops = row->intensity = row->gflops_per_s = NAN;
-    }
-}
-
 static int compare_places(const void *place, const void *stated)
 {
     size_t a = *(const size_t *)place, b = ((const struct roof_stated_sums *)stated)->row;

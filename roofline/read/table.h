@@ -27,9 +27,6 @@ struct roof_table {
  */
 bool roof_table_read(struct roof_table *table, const char *path);
 
-/* As roof_row_derive(), but 0 FLOPs of some types are not 0 FLOPs while others are uncounted. */
-void roof_table_derive(struct roof_row *row);
-
 /* For one of the table's rows, which must not have moved. */
 struct roof_sums roof_table_sums(const struct roof_table *table, const struct roof_row *row);
 

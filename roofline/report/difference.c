@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/caveats.h"
 #include "roofline/analysis/change.h"
 #include "roofline/analysis/totals.h"
 
@@ -98,11 +99,9 @@ static void fill_summary(void *context, size_t index, void *item)
         (struct summary){*all, (double)all->regressions + all->total_regression};
 }
 
-static void note_conditions(struct roof_document *document, const struct roof_table *before,
-                            const struct roof_table *after, double length_ratio)
+static void note_conditions(struct roof_document *document, struct roof_totals old,
+                            struct roof_totals new, double length_ratio)
 {
-    struct roof_totals old = roof_totals_of_table(before);
-    struct roof_totals new = roof_totals_of_table(after);
     if (*old.device && *new.device && strcmp(old.device, new.device) != 0)
         roof_document_note(document, "Warning: the GPUs differ: %.80s, then %.80s.", old.device,
                            new.device);
@@ -118,6 +117,25 @@ static void note_conditions(struct roof_document *document, const struct roof_ta
                            "Warning: most kernels were launched %.3g times as often, so effects "
                            "and the total's change are for runs of equal length.",
                            length_ratio);
+}
+
+static void note_sources(struct roof_document *document, const struct roof_comparison *all)
+{
+    bool bytes = false, times = false;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct roof_row *before = all->changes[i].pair.before,
+                              *after = all->changes[i].pair.after;
+        if (!before || !after)
+            continue;
+        bytes |= roof_bytes_differ_in_kind(before, after);
+        times |= roof_row_has_flag(before, ROOF_FLAG_TWIN_TIME) !=
+                 roof_row_has_flag(after, ROOF_FLAG_TWIN_TIME);
+    }
+    if (bytes)
+        roof_document_note(document, "Warning: " ROOF_BYTES_DIFFER_IN_KIND);
+    if (times)
+        roof_document_note(document, "Warning: in only one of the runs, some kernels were timed "
+                                     "with counting added (`twin-time`), which is slower.");
 }
 
 /* Warnings stay in view when the output goes to a file or a pipe, and come once on a terminal. */
@@ -182,9 +200,13 @@ bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_tab
     if (all.count == 0)
         document.heading = roof_filter_is_set(&request->filter) ? "No kernel passes the filter"
                                                                 : "Neither run has a kernel";
-    note_conditions(&document, before, after, all.length_ratio);
+    struct roof_totals runs[] = {roof_totals_of_table(before), roof_totals_of_table(after)};
+    note_conditions(&document, runs[0], runs[1], all.length_ratio);
+    note_sources(&document, &all);
     move_warnings(&document, request);
     note_outcome(&document, &all, request->fail_above);
+    roof_request_note_caveats(request, &document,
+                              (runs[0].caveats | runs[1].caveats) & 1U << ROOF_CAVEAT_FOOTPRINT);
     request->print(out, &document);
 
     roof_pool_free(&document.texts);

@@ -10,7 +10,7 @@
 
 #define ROOF_MAX_FIELDS 128
 #define ROOF_MAX_SHEETS 4
-#define ROOF_MAX_NOTES 16
+#define ROOF_MAX_NOTES 24
 #define ROOF_MAX_ITEM_SIZE 1536
 
 #define ROOF_COUNT(array) (sizeof(array) / sizeof *(array))

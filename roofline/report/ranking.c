@@ -59,6 +59,7 @@ bool roof_ranking_print_table(FILE *out, struct roof_table *table,
     find_useful_work(&report, table, rows, count);
     roof_report_add_sheets(&report);
     roof_report_add_notes(&report);
+    roof_request_note_caveats(request, &report.document, report.totals.caveats);
     request->print(out, &report.document);
 
     free(rows);
@@ -68,11 +69,4 @@ bool roof_ranking_print_table(FILE *out, struct roof_table *table,
     roof_ranked_free(&report.ranges);
     roof_pool_free(texts);
     return true;
-}
-
-bool roof_ranking_print(FILE *out, struct roof_row *rows, size_t count,
-                        const struct roof_request *request)
-{
-    return roof_ranking_print_table(out, &(struct roof_table){.rows = rows, .count = count},
-                                    request);
 }

@@ -8,8 +8,4 @@
 bool roof_ranking_print_table(FILE *out, struct roof_table *table,
                               const struct roof_request *request);
 
-/* The same for rows of the collector's own files. */
-bool roof_ranking_print(FILE *out, struct roof_row *rows, size_t count,
-                        const struct roof_request *request);
-
 #endif

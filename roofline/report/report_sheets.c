@@ -61,27 +61,36 @@ static void fill_point(void *context, size_t index, void *item)
         write_remark(report, point);
 }
 
-/* Programs get the CSV's own columns first, so that a report can be read as a run. */
-static size_t list_point_fields(struct roof_field *fields)
+static size_t list_columns(struct roof_field *fields, size_t first, size_t end)
 {
     static const enum roof_style styles[] = {[ROOF_COLUMN_TEXT] = ROOF_STYLE_WORD,
                                              [ROOF_COLUMN_WHOLE] = ROOF_STYLE_WHOLE,
                                              [ROOF_COLUMN_REAL] = ROOF_STYLE_REAL};
-    size_t count = roof_column_count + ROOF_COUNT(point_fields);
-    assert(count + ROOF_SUM_COLUMNS <= ROOF_MAX_FIELDS);
-    for (size_t i = 0; i < roof_column_count; i++) {
-        const struct roof_column *column = &roof_columns[i];
-        fields[i] =
+    for (const struct roof_column *column = roof_columns + first; column < roof_columns + end;
+         column++)
+        *fields++ =
             (struct roof_field){column->name, NULL, column->offset, styles[column->type], 0};
-    }
-    memcpy(fields + roof_column_count, point_fields, sizeof point_fields);
+    return end - first;
+}
+
+/*
+ * Programs get all of the CSV's own columns, so that a report can be read as a run. Those that are
+ * newer than the report's own come last, so that no column moves.
+ */
+static size_t list_point_fields(struct roof_field *fields)
+{
+    assert(roof_column_count + ROOF_COUNT(point_fields) + ROOF_SUM_COLUMNS <= ROOF_MAX_FIELDS);
+    size_t first_newer = (size_t)(roof_column_find("footprint_bytes") - roof_columns);
+    size_t count = list_columns(fields, 0, first_newer);
+    memcpy(fields + count, point_fields, sizeof point_fields);
+    count += ROOF_COUNT(point_fields);
     /* The first of the sums, the saving, is among the fields above. */
     for (size_t i = 1; i < ROOF_SUM_COLUMNS; i++)
         fields[count++] =
             (struct roof_field){roof_sum_columns[i].name, NULL,
                                 POINT(sums) + roof_sum_columns[i].offset, ROOF_STYLE_WHOLE, 0};
     fields[count++] = (struct roof_field){"merged", NULL, POINT(merged), ROOF_STYLE_WORD, 0};
-    return count;
+    return count + list_columns(fields + count, first_newer, roof_column_count);
 }
 
 struct useful {

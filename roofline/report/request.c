@@ -5,8 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "roofline/analysis/caveats.h"
 #include "roofline/model/status.h"
 #include "roofline/support/output.h"
+#include "roofline/support/say.h"
 
 #define TOP_FOR_PEOPLE 20
 
@@ -120,4 +122,15 @@ int roof_request_parse(int argc, char **argv, const char *usage, struct roof_req
     request->files = argv + optind;
     request->file_count = (size_t)(argc - optind);
     return ROOF_REQUEST_READY;
+}
+
+void roof_request_note_caveats(const struct roof_request *request, struct roof_document *document,
+                               unsigned caveats)
+{
+    for (int caveat = 0; caveat < ROOF_CAVEATS; caveat++) {
+        if (caveats & 1U << caveat)
+            roof_document_note(document, "%s", roof_caveats[caveat].text);
+    }
+    if (request->print == roof_print_csv && caveats & 1U << ROOF_CAVEAT_FOOTPRINT)
+        roof_say("%s", roof_caveats[ROOF_CAVEAT_FOOTPRINT].text);
 }

@@ -26,4 +26,8 @@ static inline bool roof_request_is_for_people(const struct roof_request *request
 #define ROOF_REQUEST_READY (-1)
 int roof_request_parse(int argc, char **argv, const char *usage, struct roof_request *request);
 
+/* A CSV has no place for notes, so standard error says if its DRAM cells hold footprints. */
+void roof_request_note_caveats(const struct roof_request *request, struct roof_document *document,
+                               unsigned caveats);
+
 #endif

@@ -212,7 +212,8 @@ class MadeUpLaunches(Case):
             ("Any label (sm__sass_thread_inst_executed_op_fmul2_pred_on.sum)", "Kinst", "10240"),
         ]:
             with self.subTest(metric[0]):
-                self.assert_standing(self.launch(*GPU, metric, capability="10.0"), 80, "partial")
+                point = self.launch(*GPU, metric, capability="10.0")
+                self.assert_standing(point, 80, "partial guessed-roof")
 
     def test_work_that_may_be_missing_is_flagged(self):
         types = "fp64", "tf32", "fp16", "bf16", "fp8", "fp4", "int8"
@@ -229,6 +230,28 @@ class MadeUpLaunches(Case):
         dense = tensor("src_bf16_dst_fp32_sparsity_off", 4_000_000, 1000)
         sparse = tensor("src_bf16_dst_fp32_sparsity_on", 8_000_000, 2000)
         self.assert_standing(self.launch(*GPU, *dense, *sparse, capability="8.0"), 80, "partial")
+
+    def test_each_type_of_sum_has_its_own_ceiling(self):
+        for slow, fast, peaks in (4, 0, True), (0, 8, True), (2, 4, True), (2, 4, False):
+            metrics = [
+                ("device__attribute_display_name", "", "NVIDIA GeForce RTX 2080"),
+                *tensor("src_fp16", (slow + fast) * 10_240_000, peaks and 10240),
+                *tensor("src_fp16_dst_fp32", slow * 10_240_000, peaks and 5120),
+                *tensor("src_fp16_dst_fp16", fast * 10_240_000, peaks and 10240),
+            ]
+            with self.subTest(slow=slow, fast=fast, peaks=peaks):
+                self.assert_standing(self.launch(*GPU, *metrics, capability="7.5"), 80, "partial")
+
+    def test_a_slower_instruction_is_not_a_slower_sum(self):
+        paths = tensor("op_hgmma_src_fp16", 8_000_000, 2000)
+        paths += tensor("op_hmma_src_fp16_dst_fp32", 0, 1000)
+        self.assert_standing(self.launch(*GPU, *paths), 80, "partial")
+
+    def test_only_a_ceiling_from_a_similar_product_is_a_guess(self):
+        for name, peak, guessed in ("NVIDIA X1", None, 1), ("NVIDIA X1", 9, 0), ("H200", None, 0):
+            named = ("device__attribute_display_name", "", name)
+            point = self.launch(*GPU, named, *tensor("src_bf16", 1000, peak))
+            self.assertEqual(point["flags"].count("guessed-roof"), guessed, name)
 
     def test_older_units_and_rates(self):
         point = self.launch(

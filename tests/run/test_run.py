@@ -98,6 +98,12 @@ class Environment(RunCase):
         self.environment["ROOF_DELAY"] = "soon"
         self.assertIn("ROOF_DELAY", self.script("echo ran", status=2)[1])
 
+    def test_software_goes_with_nothing_that_needs_counters(self):
+        for flag in "--require-counters", "--metrics=dram__bytes.sum":
+            out, err = self.script("echo ran", "--source=software", flag, status=2)
+            self.assertEqual(out, "")
+            self.assertRegex(err, f"software.*does not go with.*{flag.split('=')[0]}")
+
     def test_help_lists_the_option_table(self):
         self.assertRegex(self.finish(self.start("--help"), 0)[0], "--replay-budget.*ROOF_REPLAY")
 
@@ -196,6 +202,16 @@ class Results(RunCase):
             self.assertIn(words, err)
         self.assertNotIn("abruptly", err)
 
+    def test_rows_from_twins_after_a_refusal(self):
+        text = (
+            "collect f; sed -i '1s/$/,flags/; 2s/$/,footprint refused/' f.csv; "
+            "send refused '35 call'; send finished"
+        )
+        said = " ".join(self.script(text)[1].split())
+        self.assertEqual(said.count("distinct bytes touched"), 1)
+        self.assertIn("FLOP per DRAM byte", said)
+        self.assertNotRegex(said, "failed|were refused|missing")
+
     def test_one_bad_file_does_not_hide_the_rest(self):
         _, err = self.script("collect bad; echo x > bad.csv; collect good; collect x; rm x.csv")
         self.assertIn("bad.csv:1:", err)
@@ -223,6 +239,7 @@ class Results(RunCase):
             ("env -i true", "cleared environment"),
             ("send no-driver", "driver"),
             ("send started; send finished", "no kernel ran"),
+            ("send started; send refused '35 call'; send finished", "no kernel ran"),
             ("send started; send refused '0 '", "the collector failed"),
             ("send started", "ended abruptly"),
             ("collect f; echo kernel,time_ns > f.csv; send finished", "no kernel was recorded"),

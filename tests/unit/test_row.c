@@ -129,6 +129,23 @@ static void no_time_gives_no_rates(void **state)
     assert_near(row.intensity, 1, 0);
 }
 
+static void no_flops_of_some_types_are_not_no_flops(void **state)
+{
+    (void)state;
+    struct roof_row row = row_of(100, 0, 1000);
+    roof_row_derive(&row);
+    assert_true(isnan(row.flops) && isnan(row.intensity) && isnan(row.gflops_per_s));
+    row.flops = 0;
+    roof_row_derive(&row);
+    assert_near(row.intensity, 0, 0);
+    row.flags = "partial";
+    roof_row_derive(&row);
+    assert_true(isnan(row.flops));
+    memset(row.work, 0, sizeof row.work);
+    roof_row_derive(&row);
+    assert_near(row.flops, 0, 0);
+}
+
 static void totals_alone_are_enough(void **state)
 {
     (void)state;
@@ -214,6 +231,7 @@ int main(void)
         cmocka_unit_test(unknown_arithmetic_allows_a_verdict_only_near_the_memory_roof),
         cmocka_unit_test(without_dram_counts_the_roof_is_l2),
         cmocka_unit_test(no_time_gives_no_rates),
+        cmocka_unit_test(no_flops_of_some_types_are_not_no_flops),
         cmocka_unit_test(totals_alone_are_enough),
         cmocka_unit_test(complete_means_every_type_and_dram),
         cmocka_unit_test(flags_are_whole_words),
