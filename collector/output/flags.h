@@ -51,8 +51,8 @@ static inline unsigned flag_if(bool condition, enum flag flag)
     return condition ? flag_bit(flag) : 0;
 }
 
-/* The set of those that follow from a finished row. */
-unsigned flags_of_row(const struct gpu *gpu, const struct roof_row *row);
+/* The set of those that follow from a finished row, which has the `known` ones. */
+unsigned flags_of_row(const struct gpu *gpu, const struct roof_row *row, unsigned known);
 
 void flags_write(unsigned flags, char text[MAX_FLAGS_TEXT]);
 

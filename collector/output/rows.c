@@ -272,7 +272,7 @@ static void finish_row(struct row *row, pid_t pid)
     csv->host = job.host;
     csv->pid = pid;
     csv->rank = job.rank >= 0 ? (double)job.rank : NAN;
-    row->flags |= flags_of_row(row->gpu, csv);
+    row->flags |= flags_of_row(row->gpu, csv, row->flags);
     flags_write(row->flags, row->flags_text);
     csv->flags = row->flags_text;
 }

@@ -20,7 +20,6 @@ bool twin_use_is_wanted(const struct counters *counters)
 
 bool twin_use_is_proven(const struct counters *counters)
 {
-    static bool has_explained;
     const struct device *device = counters->device;
     if (!map_get(&verdicts, (uint64_t)device->ordinal)) {
         struct roof_twin_gpu gpu = {device->major, device->minor, libraries.driver_version,
@@ -32,12 +31,5 @@ bool twin_use_is_proven(const struct counters *counters)
             (counters->stopped ? log_message : log_detail)("twins are not used on %s: %s",
                                                            device->name, text);
     }
-    bool proven = map_get(&verdicts, (uint64_t)device->ordinal) == &works;
-    if (proven && counters->stopped && settings.options.source == ROOF_SOURCE_AUTO &&
-        !has_explained) {
-        has_explained = true;
-        log_message("counting inside the kernels instead. FLOPs are exact, and bytes are each "
-                    "kernel's footprint. Counters would add the real DRAM, L2 and L1 traffic.");
-    }
-    return proven;
+    return map_get(&verdicts, (uint64_t)device->ordinal) == &works;
 }

@@ -29,6 +29,7 @@ static struct roof_advice without_verdict(const struct roof_row *row)
         {"unseen", "roof can't see the kernels of this time, as in a graph's while node: launch "
                    "them directly."},
         {"waits", "It waits for other kernels or GPUs, so it is only timed: look at those."},
+        {"no-twin", "No twin could count all of it, so it needs counters: see `roof doctor`."},
         {"refused", "Counters were refused, and no twin counted it: `roof doctor` says why."},
         {"busy", "Another process held the counters: run it alone on the GPU."},
         {"host-memory", "It uses host memory, which a replay can't restore: launch it more often."},

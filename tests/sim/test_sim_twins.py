@@ -114,6 +114,16 @@ class WithoutCounters(TwinCase):
             self.assertEqual(run.stdout, "device 1\n")
             self.assert_footprint(run.row(), time_ns=40000, bound="memory", flags={"footprint"})
 
+    def test_data_that_stays_in_l2_is_not_above_the_roof(self):
+        row = self.twinned("kernel cached read=8 ns=0.001; launch cached", **SOFTWARE).row()
+        self.assert_cells(row, roof_percent=200, flags={"footprint"})
+
+    def test_another_chip_gets_twins_only_after_its_check(self):
+        run = self.twinned(LOOP, SIM_CHIPS="GA100", **SOFTWARE)
+        self.assertEqual((run.stdout, run.events("twin")), ("device 30\n", []))
+        self.assertEqual(len([line for line in run.messages if "twins are not used" in line]), 1)
+        self.assert_timed_only(run.row(), "no-twin", launches=30)
+
     def test_software_makes_no_profiler_call(self):
         for mode in ("auto", "rotate", "replay", "every"):
             run = self.twinned(LOOP, ROOF_MODE=mode, **SOFTWARE)

@@ -13,10 +13,11 @@
 
 struct twin {
     CUfunction original, function;
-    bool with_footprint;
+    bool with_footprint, is_kept; /* from a launch's begin to its end */
 };
 
 struct twin_run {
+    struct twin *twin;
     struct sim_twin_result result;
     bool with_footprint;
 };
@@ -89,7 +90,7 @@ struct twin *twin_prepare(const struct twin_request *request, struct why *why)
         (twin_count < knob_number("SIM_MOST_TWINS", 1e9) || REFUSE(why, AT_THE_LIMIT));
     struct twin *twin = is_possible ? allocate(sizeof *twin) : NULL;
     if (twin)
-        *twin = (struct twin){request->function, NULL, request->with_footprint};
+        *twin = (struct twin){request->function, NULL, request->with_footprint, false};
     twin_count += is_possible;
     return twin;
 }
@@ -109,7 +110,8 @@ void twin_free(struct twin *twin)
 struct twin_run *twin_begin(struct twin *twin, const struct twin_launch *launch,
                             CUfunction *instead, struct why *why)
 {
-    if (twin->with_footprint && board && sim.is_running(board) && stream != launch->stream) {
+    if (twin->is_kept ||
+        (twin->with_footprint && board && sim.is_running(board) && stream != launch->stream)) {
         (void)REFUSE(why, IN_USE);
         return NULL;
     }
@@ -122,13 +124,15 @@ struct twin_run *twin_begin(struct twin *twin, const struct twin_launch *launch,
     }
     board = twin->with_footprint ? &run->result : board;
     stream = twin->with_footprint ? launch->stream : stream;
+    run->twin = twin;
+    twin->is_kept = true;
     *instead = twin->function;
     return run;
 }
 
 void twin_end(struct twin_run *run)
 {
-    (void)run;
+    run->twin->is_kept = false;
 }
 
 bool twin_poll(struct twin_run *run, struct twin_counts *counts)

@@ -114,7 +114,7 @@ static void counts_a_launch(void **unused)
 static void a_board_serves_one_stream_at_a_time(void **unused)
 {
     (void)unused;
-    const char *busy = "a twin in another stream is using the same memory";
+    const char *busy = IN_USE;
     struct twin *twin = load(false, 0), *other = load(false, 0);
     struct twin_run *first = twin_begin(twin, &launch, &instead, &why);
     assert_does_not_run(twin, busy);

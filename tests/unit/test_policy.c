@@ -20,7 +20,7 @@ static struct situation first_launch(void)
     struct situation now = {
         ROOF_MODE_AUTO,
         .need.missing = BOTH,
-        .offers = {{NULL, BOTH, -1, .cost = {0.2, 0.05, 2e8, 1e9}},
+        .offers = {{NULL, BOTH, -1, .cost = {0.2, 0.05, 2e8, 1e9}, .repeats = true},
                    {NULL, role_bit(ROLE_ARITHMETIC), PATCHED, .cost = {0.2, 0.01, 2e8, 0}},
                    {NULL, role_bit(ROLE_TRAFFIC), TRAFFIC, .cost = {0.2, 0.001, 2e8, 0}}},
         .offer_count = 3,
