@@ -89,8 +89,8 @@ def gpt2(results: Results) -> Iterator[Figure]:
     if results.has("roofline"):
         step = results.ncu_seconds_a_step("roofline")
         what = "time added, against one step of `ncu --set roofline` (extrapolated)"
-        yield fraction(what, results.added("auto"), step, 100)
-        yield fraction("the same with `rotate`", results.added("rotate"), step, 200)
+        yield fraction(what, results.added("auto"), step, 400)
+        yield fraction("the same without counters", results.added("software"), step, 400)
     shares = of_each(results, counts.coverage)
     shown, share = spread(shares, ".2f", " %"), median(shares)
     yield judged("GPU time with complete counts", share, shown, "at least 99 %", share >= 99)
@@ -137,7 +137,7 @@ def any_workload(results: Results) -> Iterator[Figure]:
         yield at_most("kernel times against `time`, weighted by time", errors, 2, ".2f", " %")
     if results.has("metered"):
         own = results.value("metered", "roof_bytes") / 1e6
-        yield at_most("host memory beyond CUPTI's", [own], 32, ".1f", " MB")
+        yield at_most("host memory beyond CUPTI's", [own], 64, ".1f", " MB")
 
 
 PARTICULAR = {

@@ -34,7 +34,8 @@ METHOD = f"""\
   workload's own. The figure is the median of the means of {turns.BLOCKS} blocks of these steps.
 - "Counted" is the share of GPU time with complete counts. The columns "FLOPs" and "DRAM bytes" are
   the errors of the run's totals: against the true counts for vector_add, and else against `every`.
-  `every` has no counting budget here, and `time` times all launches.
+  `every` has no counting budget here, and `time` times all launches. `software` and `counters`
+  are values of ROOF_SOURCE.
 - ncu's time for a launch is what a sample adds to a run that measures one launch, so its start-up
   is left out. Its error is that of the sample's sum, each launch against the row of its kernel and
   shape that is nearest in work. It is told the workload's tensor type, and leaves the clocks alone.

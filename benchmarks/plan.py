@@ -16,6 +16,8 @@ from workloads import Workload
 PARTS = ("cost", "steady", "accuracy", "ncu", "memory", "checks")
 MODE_VARIABLES = {
     "auto": {},
+    "software": {"ROOF_SOURCE": "software"},
+    "counters": {"ROOF_SOURCE": "counters"},
     "rotate": {"ROOF_MODE": "rotate"},
     "time": {"ROOF_MODE": "time", "ROOF_TIME_ALL": "1"},
     "every": {"ROOF_MODE": "every", "ROOF_COUNTING_BUDGET": "100"},
@@ -44,7 +46,7 @@ def variants(workload: Workload, settings: Settings) -> list[str]:
     if "accuracy" in parts:
         once += ["bare", "auto", "time", "every"]
     if "cost" in parts and workload.name != "vector_add_100":
-        once += ["rotate"]
+        once += ["software", "counters"]
     if "memory" in parts and workload.name != "vector_add_100":
         once += ["bare", "auto", "metered"]
     if with_ncu and workload.is_sampled:

@@ -61,7 +61,7 @@ WORKLOADS = (
         "examples/gpt2_train.py",
         100,
         rounds=2,
-        modes=("auto", "rotate"),
+        modes=("auto", "software"),
         ncu_steps=3,
         ncu_skip=1500,
         tensor_metric=BF16,

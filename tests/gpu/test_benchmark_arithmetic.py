@@ -117,7 +117,7 @@ class Figures(unittest.TestCase):
             ("bare", 6, 30, []),
             ("bare", 50, 30, []),
             ("auto", 9, 31.5, run),
-            ("rotate", 8, 30, run),
+            ("software", 6.75, 30, run),
             ("every", 20, 30, run),
             ("short", 2, 30, []),
             ("roofline-1", 4, 30, [row("gemm")]),
@@ -129,9 +129,9 @@ class Figures(unittest.TestCase):
         return results
 
     def test_cost_against_one_step_of_ncu(self):
-        auto, rotate, *_ = figures.figures(self.results())
-        self.assertEqual(auto[1:], ("1/125 (3.00 s of 375 s)", "at most 1/100", "met"))
-        self.assertEqual(rotate[1:], ("1/188 (2.00 s of 375 s)", "at most 1/200", "**missed**"))
+        auto, software, *_ = figures.figures(self.results())
+        self.assertEqual(auto[1:], ("1/125 (3.00 s of 375 s)", "at most 1/400", "**missed**"))
+        self.assertEqual(software[1:], ("1/500 (0.75 s of 375 s)", "at most 1/400", "met"))
 
     def test_steps_are_compared_block_by_block(self):
         step = figures.once_counting_is_over(self.results())
@@ -162,7 +162,9 @@ class Figures(unittest.TestCase):
         def variants(*parts):
             return plan.variants(GPT2, plan.Settings(harness.BUILD, frozenset(parts), rounds=2))
 
-        self.assertEqual(variants("cost"), ["bare", "auto", "rotate", "rotate", "auto", "bare"])
+        self.assertEqual(
+            variants("cost"), ["bare", "auto", "software", "software", "auto", "bare", "counters"]
+        )
         self.assertEqual(variants("accuracy"), ["bare", "auto", "time", "every"])
         self.assertEqual(variants(*plan.PARTS).count("every"), 1)
         self.assertEqual(variants("checks"), [])
