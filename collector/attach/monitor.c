@@ -37,7 +37,7 @@ static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t progress_mark(double patience)
 {
     LOCKED_WITHIN(patience);
-    uint64_t mark = locked ? timing_records() + twin_cache_collect(false) : 0;
+    uint64_t mark = locked ? timing_records() + twin_cache_collect() : 0;
     for (const struct gpu *gpu = locked ? gpus : NULL; gpu; gpu = gpu->next) {
         const struct counters *counters = &gpu->counters;
         if (gpu->launches)
@@ -114,14 +114,14 @@ static bool flush(bool forced, double patience)
     return flushed;
 }
 
-static bool collect(double patience, bool at_end)
+static bool collect(double patience)
 {
     if (!timing_collect(patience))
         return false;
     contexts_forget_ended();
     LOCKED;
     unseen_collect();
-    twin_cache_collect(at_end);
+    twin_cache_collect();
     return true;
 }
 
@@ -143,12 +143,12 @@ static void conclude(void)
     if (!conclude_counting())
         log_message(
             "the program ended inside a call to the driver, so the CSV may lack its last moments");
-    collect(EXIT_PATIENCE_SECONDS, false);
+    collect(EXIT_PATIENCE_SECONDS);
     losses_note_ending();
     failure_take();
     bool flushed = flush(true, TICK_SECONDS);
     struct roof_refusal refusal = planner_refusal_of_failure();
-    collect(EXIT_PATIENCE_SECONDS, true);
+    collect(EXIT_PATIENCE_SECONDS);
     if (!flushed && !timing_records())
         refusal_report(refusal);
     sample_clocks(true);
@@ -163,7 +163,7 @@ static void tick(struct subscription *subscription)
 {
     watchdog_check();
     flush(false, TICK_SECONDS);
-    if (!collect(TICK_SECONDS, false))
+    if (!collect(TICK_SECONDS))
         return;
     upkeep_tend();
     if (refusal_exit_status())

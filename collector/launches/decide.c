@@ -28,9 +28,7 @@ static enum reason obstacle_of(const struct measurement *measurement, const stru
         return REASON_WAITS;
     if (offer->stops && measurement->not_stopped)
         return measurement->not_stopped;
-    if (counted && counters_are_taken(counters))
-        return REASON_BUSY;
-    return measurement->has_run && !offer->repeats ? REASON_NOT_YET : REASON_NONE;
+    return counted && counters_are_taken(counters) ? REASON_BUSY : REASON_NONE;
 }
 
 static void gather_offers(struct measurement *measurement, struct situation *now)

@@ -59,7 +59,7 @@ static bool wait_for_gpu(const struct kernel *kernel)
     watchdog_disarm();
     LOCKED;
     timing_catch_up();
-    twin_cache_collect(false);
+    twin_cache_collect();
     return healthy;
 }
 

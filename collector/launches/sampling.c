@@ -7,8 +7,6 @@
 #include "collector/thresholds.h"
 
 #define PACE_CHECK 256
-/* A cell that the bursts keep missing is timed once in this many launches. */
-#define LONGEST_GAP (4 * UNTIMED_PAUSE / TIMED_BURST)
 
 static bool pausing, times_everything, serial_is_ruled_out;
 static uint64_t launches, last_copy, change_at = LAUNCHES_BEFORE_SAMPLING;
@@ -39,7 +37,6 @@ static bool needs_timing(const struct profile *profile, const struct cell *cell)
     const struct sample *latest = group->history.followed;
     /* Where new groups keep coming for the same work, one duration each shows that it still is. */
     return cell->timings_asked < (group->family->coarsened ? 1 : TIMINGS_OF_CELL) ||
-           cell->timings_skipped > LONGEST_GAP * cell->timings_asked ||
            (latest && !latest->later_count) ||
            (history_jumps(&group->history) &&
             group->durations.sum_ns > HEAVY_SHARE * profile->all_ns);

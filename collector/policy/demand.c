@@ -49,20 +49,6 @@ static struct band present_band(const struct profile *profile, const struct grou
     return band_at(expected);
 }
 
-/* The time of the kernel's other groups that lack this role, and could borrow it from this one. */
-static double time_of_borrowers(const struct group *group, double duration, enum role role)
-{
-    double sum = 0;
-    for (const struct group *other = estimate_may_borrow(group, duration) ? group->family->groups
-                                                                          : NULL;
-         other; other = other->next_in_family) {
-        if (other != group && other->demand && other->demand->missing & role_bit(role) &&
-            fabs(other->history.latest_ns - duration) <= 2 * JITTER_SHARE * duration + JITTER_NS)
-            sum += other->durations.sum_ns;
-    }
-    return sum;
-}
-
 /* The share of the estimate that one more sample is expected to set right. */
 static double error_to_remove(const struct group *group, struct evidence evidence, enum role role,
                               int mode)
@@ -120,8 +106,6 @@ struct need demand_review(const struct profile *profile, struct group *group, un
         double time_ns = late_ns + fmax(band.count * band.mean_ns, 0), error = 1;
         if (evidence.used)
             error = error_to_remove(group, evidence, role, mode);
-        else
-            time_ns += time_of_borrowers(group, band.mean_ns, role);
         need.pausing |= evidence.taken && just_counted ? role_bit(role) : 0;
         need.gain[role] = (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) +
                            (evidence.used && time_ns ? 0 : even)) *

@@ -75,7 +75,8 @@ static enum reason objection(const struct situation *now, const struct offer *of
 {
     if (!(gain > 0))
         return REASON_NOT_NEEDED;
-    if (offer->repeats && now->likely_to_return && now->mode != ROOF_MODE_REPLAY)
+    if (offer->repeats && !offer->is_only_way && now->likely_to_return &&
+        now->mode != ROOF_MODE_REPLAY)
         return REASON_NOT_WORTH_IT;
     if (offer->obstacle)
         return offer->obstacle;

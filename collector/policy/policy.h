@@ -41,8 +41,9 @@ struct offer {
     unsigned roles;
     int setting; /* of the counters; launches with the same one share a set-up. Or -1. */
     struct cost cost;
-    bool repeats; /* the launch, after restoring the GPU's memory */
-    bool stops;   /* the GPU first */
+    bool repeats;     /* the launch, after restoring the GPU's memory */
+    bool is_only_way; /* to some role, so that no later launch will do */
+    bool stops;       /* the GPU first */
     double
         worth; /* the share of the need's gain that it brings beyond the other offers; 0 for all */
     enum reason obstacle;

@@ -209,7 +209,7 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
  * Libraries leave stale bytes in their arguments, and under capture a framework passes some in
  * another way. A short kernel's duration says little.
  */
-bool estimate_may_borrow(const struct group *group, double duration_ns)
+static bool may_borrow(const struct group *group, double duration_ns)
 {
     const struct family *family = group->family;
     return family->coarsened || group->in_graph ||
@@ -243,7 +243,7 @@ struct evidence estimate(const struct profile *profile, const struct group *grou
                          enum role role, double *values)
 {
     struct evidence own = estimate_own(profile, group, band, role, values);
-    if (own.used || isnan(band.mean_ns) || !estimate_may_borrow(group, band.mean_ns))
+    if (own.used || isnan(band.mean_ns) || !may_borrow(group, band.mean_ns))
         return own;
     struct match best = {0};
     for (const struct sample *sample = group->family->samples; sample;

@@ -21,7 +21,4 @@ struct evidence {
 struct evidence estimate(const struct profile *profile, const struct group *group, struct band band,
                          enum role role, double *values);
 
-/* Whether equal durations show that another of the kernel's groups does the same work. */
-bool estimate_may_borrow(const struct group *group, double duration_ns);
-
 #endif

@@ -39,11 +39,10 @@ static void offer(const struct measurement *measurement, struct situation *situa
     const struct counters *counters = measurement->counters;
     const struct plan *plan = counters->plan;
     unsigned roles = situation->need.missing & plan_roles(plan, plan->everything.passes);
-    if (!roles || (measurement->may_have_twin && !(roles & plan_roles(plan, plan->replay_only))) ||
+    bool is_only_way = roles & plan_roles(plan, plan->replay_only);
+    if (!roles || (measurement->may_have_twin && !is_only_way) ||
         (situation->mode != ROOF_MODE_AUTO && situation->mode != ROOF_MODE_REPLAY))
         return;
-    /* No later launch can give what only a replay does. */
-    situation->likely_to_return &= !(roles & plan_roles(plan, plan->replay_only));
     double runs = recipe_of(measurement)->set.hardware_passes;
     /* In `auto` mode the launch runs first, and the offer is made again with its true duration. */
     double own_seconds = fmax(measurement->expected_ns, 0) / 1e9;
@@ -58,6 +57,7 @@ static void offer(const struct measurement *measurement, struct situation *situa
                        cost,
                        .repeats = true,
                        .stops = true,
+                       .is_only_way = is_only_way,
                        .obstacle = obstacle_to_repeating(measurement)};
 }
 

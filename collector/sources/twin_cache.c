@@ -4,14 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collector/base/clock.h"
 #include "collector/base/log.h"
 #include "collector/program/modules.h"
 #include "collector/twins/twins.h"
 
 #define FAILURES_OF_IMPOSSIBLE 2
-/* A launch's counts wait for its record, which tells what work it did. That may have been lost. */
-#define RECORD_PATIENCE_SECONDS 1.0
 
 struct entry {
     struct entry *next;
@@ -27,7 +24,6 @@ struct run {
     struct twin_run *run;
     struct sample *sample; /* NULL if the launch failed */
     bool has_ended;
-    double since;
 };
 
 static struct map entries_by_key, failures;
@@ -111,7 +107,7 @@ bool twin_cache_awaits_loading(void)
 
 void twin_cache_load(CUcontext context)
 {
-    twin_cache_collect(true);
+    twin_cache_collect();
     bool frees_all = has_reached_limit;
     has_reached_limit = false;
     for (struct entry *entry = entries; entry; entry = entry->next) {
@@ -166,7 +162,7 @@ CUfunction twin_cache_begin(struct twin_order order, struct sample **sample)
         return NULL;
     }
     *sample = sample_add(order.cell, roles, group->launches == 1 ? QUALITY_COLD : QUALITY_WARM);
-    *run = (struct run){runs, begun, *sample, .since = clock_seconds()};
+    *run = (struct run){runs, begun, *sample, false};
     runs = run;
     if (*sample)
         (*sample)->twin_bytes = (double)launch.blocks * ceil(launch.threads / 32.0) *
@@ -208,15 +204,12 @@ static void fill(const struct run *run, const struct twin_counts *counts)
     sample_fill(run->sample, roles, values);
 }
 
-uint64_t twin_cache_collect(bool at_end)
+uint64_t twin_cache_collect(void)
 {
     static uint64_t collected;
-    double now = clock_seconds();
     for (struct run **link = &runs, *run; (run = *link);) {
         struct twin_counts counts;
-        bool is_due = at_end || !run->sample || run->sample->is_placed ||
-                      now > run->since + RECORD_PATIENCE_SECONDS;
-        if (!run->has_ended || !is_due || !twin_poll(run->run, &counts)) {
+        if (!run->has_ended || !twin_poll(run->run, &counts)) {
             link = &run->next;
             continue;
         }
@@ -231,7 +224,7 @@ uint64_t twin_cache_collect(bool at_end)
 
 void twin_cache_forget(CUcontext context)
 {
-    twin_cache_collect(true);
+    twin_cache_collect();
     for (struct entry *entry = entries; entry; entry = entry->next) {
         if (entry->context == context)
             drop(entry, TWIN_NOT_LOADED);

@@ -40,7 +40,7 @@ CUfunction twin_cache_begin(struct twin_order order, struct sample **sample);
 void twin_cache_end(const struct sample *sample, bool launched);
 
 /* Takes in the counts that have come. Returns how many launches have given theirs so far. */
-uint64_t twin_cache_collect(bool at_end);
+uint64_t twin_cache_collect(void);
 
 void twin_cache_forget(CUcontext context);
 

@@ -46,6 +46,25 @@ class Costs(Case):
         self.assert_timed_only(run.row(), "budget", time_ns=3e8)
         self.assertLess(run.row()["run_counting_ns"], 1e8)
 
+    def test_a_launch_whose_record_was_lost_is_not_replayed_blindly(self):
+        self.assertEqual(
+            self.modelled(f"{LONG}; launch long", SIM_DROP_EVERY=1).events("replayed"), []
+        )
+
+    def test_a_launch_that_fails_only_in_its_replay_is_made_again(self):
+        self.assertEqual(
+            self.modelled(f"{ADD}; launch add; show", SIM_FAILING_LAUNCH=2).stdout, "device 1\n"
+        )
+
+    def test_a_kernel_that_comes_after_a_long_loop_is_replayed(self):
+        kernels = [f"kernel k{i} {ADDING}" for i in range(6)]
+        step = [f"launch k{i}" for i in range(5)]
+        self.assert_adds(self.modelled([*kernels, "repeat 300", *step, "end; launch k5"]).row("k5"))
+
+    def test_the_reference_does_not_chase_arguments_that_never_repeat(self):
+        run = self.modelled(f"{ADD}; repeat 3000; launch add n={N}+50021i; end", ROOF_MODE="every")
+        self.assertLess(len(run.events("counted")), 100)
+
     def test_a_long_kernel_is_patched_only_once_the_budget_allows(self):
         row = self.modelled(f"{LONG}; repeat 10; launch long; end").row()
         self.assert_cells(row, dram_read_bytes=8 * N, flops_fp32="")
@@ -58,7 +77,7 @@ class Costs(Case):
             f"{ADD}; new-graph; node add; instantiate; repeat 300; launch-graph; end"
         )
         self.assertTrue(is_complete(run.row()))
-        self.assertLess(len(run.events("counted")), 8)
+        self.assertLess(len(run.events("counted")), 5)
 
     def test_a_slow_replay_does_not_cost_the_next_kernel_its_counts(self):
         script = f"{ADD}; kernel next {ADDING}; launch add; launch next"

@@ -1,7 +1,7 @@
 """A graph is run node by node only if that does what its launch would have done."""
 
 import harness
-from simulation import ADD, ADDING, Case, N
+from simulation import ADD, ADDING, WITH_TWINS, Case, N
 
 KERNELS = f"{ADD}; kernel mma bf16=64 read=2 write=1 ns=0.01"
 REPLAYS = "instantiate; destroy-graph; repeat 50; launch-graph stream=1; end; show"
@@ -20,6 +20,46 @@ class GraphSafety(Case):
 
     def test_a_host_node(self):
         self.check_only_timed("new-graph; node add; host-node; instantiate", says="host node\n")
+
+    def test_a_fill_of_several_rows(self):
+        self.check_only_timed("new-graph; node add; fill-node 1 rows=2; instantiate")
+
+    def test_a_node_that_the_device_may_update(self):
+        self.check_only_timed("new-graph; node add updatable=1; instantiate")
+
+    def test_an_update_of_a_node_that_roof_cannot_find(self):
+        script = f"new-graph; node add n={2 * N}; instantiate; update-node add"
+        self.check_only_timed(script, SIM_FAIL="cuptiGetGraphNodeId")
+
+    def test_an_update_whose_nodes_roof_cannot_pair(self):
+        run = self.simulate(
+            f"""{ADD}; new-graph; node add; node add; instantiate
+            new-graph; node add; node add after=none; update; repeat 20; launch-graph; end"""
+        )
+        self.assert_timed_only(run.row(), launches=40)
+
+    def test_a_kernel_that_launches_others(self):
+        graph = f"kernel parent {ADDING} spawns; new-graph; node add; node parent; instantiate"
+        run = self.simulate(f"{ADD}; {graph}; repeat 20; launch-graph; end")
+        self.assert_timed_only(run.row("add"), launches=20)
+
+    def test_a_node_beside_one_that_waits(self):
+        script = f"""{ADD}; kernel waiter {ADDING} waits polls; kernel setter {ADDING} signals
+            new-graph; node add; node waiter; instantiate
+            repeat 10; set-flag 0; launch-graph stream=1; launch setter stream=2; sync; end"""
+        self.assert_timed_only(self.simulate(script, **WITH_TWINS).row("add"), "waits")
+
+    def test_a_graph_launch_that_is_captured_runs_nothing(self):
+        graph = "new-graph; node add; instantiate; capture stream=1; launch-graph stream=1; end"
+        run = self.simulate(f"{ADD}; {graph}; show")
+        self.assertEqual((run.stdout, run.rows), ("device 0\n", []))
+        self.assertNotIn("CUPTI", run.stderr)
+
+    def test_no_graph_is_launched_while_a_pass_is_open(self):
+        for nodes in ("node mma", "node mma; host-node"):
+            steps = "repeat 9; launch add; launch-graph; end"
+            script = f"{KERNELS}; new-graph; {nodes}; instantiate; {steps}"
+            self.assertEqual(self.simulate(script, ROOF_MODE="rotate").row("mma")["launches"], 9)
 
     def test_a_node_that_could_no_longer_be_launched_alone(self):
         self.check_only_timed("new-graph; node add shared=4096; instantiate; limit-shared add")

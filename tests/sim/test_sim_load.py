@@ -46,6 +46,13 @@ class Load(Case):
         self.assertGreater(timed(1000, 100), 99900)
         self.assertLess(timed(100, 1000), 30000)
 
+    def test_a_heavy_kernel_whose_durations_jump_is_timed_in_full(self):
+        step = f"set-elements {N}+{N}i%3; launch k; skip 0.0001"
+        script = f"kernel k {ADDING} varies; repeat 30000; {step}; end"
+        self.assertGreater(
+            self.simulate(script, SIM_TIME="modelled").row()["timed_launches"], 29000
+        )
+
     def test_counting_leaves_room_on_the_device_for_all_later_records(self):
         script = f"""{ADD}; kernel node {ADDING}; repeat 300; launch add; end
             new-graph; node node; instantiate; repeat 300; launch-graph; end"""

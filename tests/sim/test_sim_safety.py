@@ -28,6 +28,16 @@ class Replay(Case):
             script = f"kernel {name} {ADDING} indirect; set-pointer pinned; launch {name} {launch}"
             self.check_not_replayed(script, "pinned", "host-memory")
 
+    def test_pageable_memory_on_a_gpu_that_reaches_it(self):
+        run = self.simulate(
+            f"{ADD}; launch add memory=pageable; show memory=pageable", SIM_PAGEABLE=1
+        )
+        self.assertEqual(run.stdout, "pageable 1\n")
+
+    def test_arguments_that_are_too_long_to_search(self):
+        script = f"{ADD}; set-flag 0 memory=pinned; launch add words={','.join('0' * 550)}"
+        self.check_not_replayed(script, "device", "host-memory")
+
     def test_a_bad_upload_is_the_drivers_to_refuse(self):
         run = self.simulate(f"{ADD}; set-flag 0 memory=pinned; bad-upload; launch add")
         self.assertEqual(run.stdout, "upload 1\n")
@@ -93,6 +103,17 @@ class Waiting(Case):
             self.assertEqual(run.stdout, "device 62\n")
 
         self.each(check)
+
+    def test_a_waiter_that_once_waited_is_not_trusted_after_four_endings_alone(self):
+        waits = "set-flag 0; launch waiter stream=1; launch setter stream=2; sync"
+        alone = "repeat 6; launch waiter stream=1; sync; end"
+        script = f"{WAITER}; {waits}; {alone}; repeat 9; {waits}; end"
+        self.assertEqual(self.simulate(f"{script}; show").stdout, "device 26\n")
+
+    def test_kernels_between_long_collectives_are_counted_though_the_host_runs_ahead(self):
+        step = "launch nccl n=20000000000; launch add; sync"
+        script = f"{ADD}; kernel nccl {ADDING}; repeat 100; {step}; end"
+        self.assert_adds(self.simulate(script, SIM_TIME="modelled").row("add"))
 
     def test_a_kernel_that_waits_for_the_host(self):
         once = "set-flag 0 memory=pinned; launch waiter memory=pinned; launch add"

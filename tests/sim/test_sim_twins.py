@@ -54,6 +54,25 @@ class WithCounters(TwinCase):
         self.assertEqual((set(run.events("twin")), run.events("replayed")), ({"mma"}, ["odd"]))
         self.assertNotIn("patched code for mma", run.stderr)
 
+    def test_a_few_launches_with_a_twins_time_do_not_flag_their_row(self):
+        script = f"{ADD}; repeat 100; launch add; end; launch add tag=1"
+        rows = self.twinned(script, ROOF_MODE="rotate").rows
+        self.assertEqual(rows[0]["flags"], set())
+
+    def test_a_new_kernel_gets_the_counters_back_at_once(self):
+        loop = [f"kernel k{i} {ADDING}; " for i in range(6)] + [
+            "repeat 20",
+            *(f"launch k{i}" for i in range(5)),
+            "end",
+        ]
+        run = self.twinned([*loop, "skip 1; skip 10; launch k5"], SIM_TIME="modelled")
+        self.assert_cells(run.row("k5"), flops=N, dram_read_bytes=8 * N)
+
+    def test_none_is_launched_during_a_capture(self):
+        capture = f"capture stream=1; launch add stream=1; launch add n={2 * N} stream=2; end"
+        run = self.twinned(f"{ADD}; launch add; {capture}", **SOFTWARE)
+        self.assertEqual(run.events("twin"), ["add"])
+
     def test_they_are_not_used_unasked(self):
         unasked = [{"ROOF_MODE": mode} for mode in ("replay", "every", "time")]
         for options in [*unasked, {"ROOF_SOURCE": "counters"}, {"SIM_CHIPS": "GA100"}]:

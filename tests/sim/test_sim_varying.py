@@ -45,6 +45,23 @@ class Varying(Case):
             [10000 * (2048 + i * 1217 % 4096) for i in range(1000)], (0.15, 0.05, 0.05)
         )
 
+    def test_a_graph_whose_work_jumps_still_runs_as_a_graph_most_of_the_time(self):
+        sizes = [10000 * (2048 + i * 1217 % 4096) for i in range(1000)]
+        _, (row,), _ = self.serve(STEPS["graph"], sizes, ROOF_SOURCE="software", **WITH_TWINS)
+        self.assertGreater(row["timed_launches"], 750)
+
+    def test_tensor_types_from_several_passes_are_of_the_same_work(self):
+        kernel = "kernel mixed fp16=64 int8=64 read=8 ns=0.004 varies"
+        for early in range(4, 24):
+            loops = [
+                f"set-elements {size}; repeat {count}; launch mixed; skip 0.01; end"
+                for size, count in ((N, early), (9 * N, 90))
+            ]
+            for row in self.simulate(
+                [kernel, *loops], SIM_TIME="modelled", ROOF_MODE="rotate"
+            ).rows:
+                self.assertEqual(row["flops_tensor_fp16"], row["ops_tensor_int8"])
+
     def test_a_row_of_differing_work_is_flagged_and_a_steady_one_is_not(self):
         _, (attend,), (add,) = self.serve(STEPS["eager"], [2 * N, 3 * N, 4 * N] * 70)
         self.assertIn("varies", attend["flags"])

@@ -1,4 +1,5 @@
 #include "collector/base/settings.h"
+#include "collector/policy/demand.h"
 #include "collector/profile/estimate.h"
 #include "collector/profile/profile.h"
 #include "tests/unit/made_up.h"
@@ -206,6 +207,50 @@ static void a_metric_combines_as_its_name_says(void **state)
         assert_near(value_at(group, ROLE_EXTRA, QUANTITY_EXTRA + i, 1.4e5), expected[i], 0.01);
 }
 
+static void so_does_a_node_and_a_kernel_with_many_groups(void **state)
+{
+    (void)state;
+    count(start(), 1e5, 5e8);
+    struct group *node = made_up_group(0, 100, 1), *other = made_up_group(0, 100, 2);
+    node->in_graph = true;
+    assert_near(bytes_at(node, 1e5), 5e8, 0);
+    assert_true(isnan(bytes_at(other, 1e5)));
+    for (uint64_t argument = 3; argument < 8; argument++)
+        made_up_group(0, 100, argument);
+    assert_near(bytes_at(other, 1e5), 5e8, 0);
+}
+
+static void beside_other_streams_a_longer_duration_is_no_sign_of_more_work(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    count(group, 1e5, 5e8);
+    group->overlapped = 2;
+    assert_near(bytes_at(group, 3e5), 5e8, 0);
+    assert_near(evidence.distance, 0, 0);
+}
+
+static double interest_after(struct group *waiting, uint64_t launches)
+{
+    struct survey survey = {0};
+    made_up->profile.now = waiting->last_seen + launches;
+    demand_survey(&made_up->profile, &survey);
+    return survey.of_setting[0].gain;
+}
+
+static void a_group_keeps_a_setting_only_while_it_is_expected_back_soon(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    struct situation now = {.offers = {{.roles = role_bit(ROLE_TRAFFIC)}}, .offer_count = 1};
+    now.need.gain[ROLE_TRAFFIC] = 0.5;
+    demand_record(group, &now, (struct decision){.wished = role_bit(ROLE_TRAFFIC)});
+    group->longest_gap = 700;
+    assert_true(interest_after(group, 700) > 0 && interest_after(group, 900) == 0);
+    group->longest_gap = 70000;
+    assert_true(interest_after(group, 7000) > 0 && interest_after(group, 9000) == 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +268,9 @@ int main(void)
         cmocka_unit_test(the_duration_of_a_short_kernel_is_no_evidence),
         cmocka_unit_test(sizes_that_never_repeat_are_scaled_from_near_ones),
         cmocka_unit_test(a_metric_combines_as_its_name_says),
+        cmocka_unit_test(so_does_a_node_and_a_kernel_with_many_groups),
+        cmocka_unit_test(beside_other_streams_a_longer_duration_is_no_sign_of_more_work),
+        cmocka_unit_test(a_group_keeps_a_setting_only_while_it_is_expected_back_soon),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

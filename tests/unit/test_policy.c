@@ -56,6 +56,8 @@ static void a_launch_is_replayed_unless_it_is_likely_to_return(void **state)
     expect(&now, REPLAY, REASON_NOT_NEEDED);
     now.likely_to_return = true;
     expect(&now, PATCHED, REASON_NOT_WORTH_IT);
+    now.offers[REPLAY].is_only_way = true;
+    expect(&now, REPLAY, REASON_NOT_NEEDED);
 }
 
 static void only_replay_mode_copies_the_gpu_to_the_host_and_only_if_it_fits(void **state)
@@ -178,6 +180,37 @@ static void a_window_is_read_once_no_group_wants_its_setting(void **state)
     expect_nothing(&now, REASON_NOT_NEEDED);
 }
 
+static void a_twin_that_is_always_wanted_does_not_keep_a_pass_waiting(void **state)
+{
+    (void)state;
+    struct situation now = lacking_traffic();
+    now.need.missing = 0;
+    now.need.gain[ROLE_ARITHMETIC] = 0.1;
+    now.offers[PATCHED].setting = -1;
+    expect(&now, TRAFFIC, REASON_NOT_WORTH_IT);
+}
+
+static void busy_counters_are_asked_for_again_at_once(void **state)
+{
+    (void)state;
+    struct situation now = lacking_traffic();
+    now.offers[TRAFFIC].obstacle = REASON_BUSY;
+    assert_true(policy_decide(&now).ask_again);
+    now.offers[TRAFFIC].obstacle = REASON_WAITS;
+    assert_false(policy_decide(&now).ask_again);
+}
+
+static void the_reference_takes_a_pass_on_every_launch_while_any_group_needs_it(void **state)
+{
+    (void)state;
+    struct situation now = lacking_traffic();
+    now.need = (struct need){0};
+    others[PATCHED].gain = 1e-6;
+    expect_nothing(&now, REASON_NOT_NEEDED);
+    now.mode = ROOF_MODE_EVERY;
+    expect(&now, PATCHED, REASON_NOT_NEEDED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +225,9 @@ int main(void)
         cmocka_unit_test(a_counted_launch_is_followed_by_one_that_is_not),
         cmocka_unit_test(missing_counts_go_before_a_cheaper_further_sample),
         cmocka_unit_test(a_window_is_read_once_no_group_wants_its_setting),
+        cmocka_unit_test(a_twin_that_is_always_wanted_does_not_keep_a_pass_waiting),
+        cmocka_unit_test(busy_counters_are_asked_for_again_at_once),
+        cmocka_unit_test(the_reference_takes_a_pass_on_every_launch_while_any_group_needs_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

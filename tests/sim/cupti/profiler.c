@@ -163,7 +163,8 @@ struct treatment profiler_treatment(CUcontext context)
 {
     const struct profiler *profiler = held_for(context);
     if (!profiler || !profiler->enabled)
-        return (struct treatment){.timed_alone = activity_is_serial()};
+        return (struct treatment){.timed_alone = activity_is_serial(),
+                                  .in_pass = profiler && profiler->in_pass};
     bool replays = profiler->replay == CUPTI_KernelReplay;
     if (replays)
         activity_note_replay();

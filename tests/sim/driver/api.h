@@ -22,6 +22,8 @@ CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies
 /* The simulation's green contexts are only streams with a number of SMs. */
 CUresult sim_green_stream(CUstream *stream, unsigned sm_count);
 
+void sim_make_updatable(CUgraphNode node); /* from the device */
+
 /* Adds a node that runs `body` this many times, as a while node does. */
 CUresult sim_add_while_node(CUgraphNode *node, CUgraph graph, CUgraph body, unsigned rounds);
 

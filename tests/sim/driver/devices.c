@@ -70,6 +70,7 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
         [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 4000 * 1000,
         [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 4000,
         [CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE] = 50 << 20,
+        [CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS] = (int)knob_number("SIM_PAGEABLE", 0),
     };
     *pi = attrib < CU_DEVICE_ATTRIBUTE_MAX ? values[attrib] : 0;
     return CUDA_SUCCESS;

@@ -151,18 +151,23 @@ static void run_node(CUgraphNode node, CUstream stream, uint32_t correlation)
         dprintf(STDOUT_FILENO, "host node\n");
 }
 
-static CUresult launch_graph(CUgraphExec executable, CUstream handle, CUstream otherwise,
+static CUresult launch_graph(CUgraphExec executable, CUstream stream, CUstream otherwise,
                              uint32_t correlation)
 {
     LOCKED;
     CUcontext context = current_context();
     if (!executable || context->fault)
         return executable ? context->fault : CUDA_ERROR_INVALID_VALUE;
-    if (tool()->treatment(context).counted)
+    stream = stream_resolve(stream, otherwise);
+    for (size_t i = 0; stream->capture && i < executable->count; i++)
+        graph_append(stream->capture, &executable->clones[i].launch);
+    if (stream->capture)
+        return CUDA_SUCCESS;
+    if (tool()->treatment(context).counted || tool()->treatment(context).in_pass)
         crash("a graph was launched under the profiler, which can kill the context");
     for (size_t i = 0; i < executable->count; i++) {
         if (!executable->clones[i].disabled)
-            run_node(&executable->clones[i], stream_resolve(handle, otherwise), correlation);
+            run_node(&executable->clones[i], stream, correlation);
     }
     return CUDA_SUCCESS;
 }

@@ -164,12 +164,21 @@ CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAM
     return hNode->launch.kernel ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+#define UPDATABLE_FROM_DEVICE 13
+
+void sim_make_updatable(CUgraphNode node)
+{
+    node->is_updatable = true;
+}
+
 CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr,
                                        CUkernelNodeAttrValue *value_out)
 {
     unsigned cluster =
         attr == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ? hNode->launch.geometry.cluster : 0;
     *value_out = (CUkernelNodeAttrValue){.clusterDim = {cluster, cluster > 0, cluster > 0}};
+    if ((int)attr == UPDATABLE_FROM_DEVICE)
+        value_out->pad[0] = hNode->is_updatable;
     return CUDA_SUCCESS;
 }
 

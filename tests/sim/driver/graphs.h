@@ -15,7 +15,7 @@ struct CUgraphNode_st {
     CUDA_MEMSET_NODE_PARAMS fill;
     CUDA_MEMCPY3D copy;
     CUgraphNode before; /* the one that it depends on, if any */
-    bool disabled;
+    bool disabled, is_updatable;
     void *parameters[sizeof(struct arguments) / sizeof(uint64_t)];
 };
 

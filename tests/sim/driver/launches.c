@@ -34,6 +34,10 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
     if (launch.geometry.block[0] > MAX_BLOCK ||
         (int)launch.geometry.shared_bytes > launch.function->function->most_shared_bytes)
         return CUDA_ERROR_INVALID_VALUE;
+    static int launches, failing = -1;
+    failing = failing < 0 ? (int)knob_number("SIM_FAILING_LAUNCH", 0) : failing;
+    if (++launches == failing)
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     if (stream->capture)
         graph_append(stream->capture, &launch);
     else

@@ -32,7 +32,7 @@ struct activity {
 
 /* How the profiler has the launches in a context run. */
 struct treatment {
-    bool timed_alone;
+    bool timed_alone, in_pass;
     bool counted, patched, uses_hardware;
     bool kernel_replay;
     unsigned runs;

@@ -22,6 +22,8 @@ static size_t kernel_count;
 /* Threads share these, so the main thread must be the first to use each. */
 static CUdeviceptr on_device[MOST_GPUS], pinned, managed;
 
+static uint64_t pageable[WORDS];
+
 static _Thread_local CUdevice device;
 static _Thread_local CUcontext context;
 static _Thread_local CUstream streams[MOST_GPUS][MOST_STREAMS];
@@ -63,6 +65,8 @@ CUdeviceptr gpu_memory(const char *kind)
         return on_device[device];
     if (strcmp(kind, "peer") == 0)
         return on_device[!device];
+    if (strcmp(kind, "pageable") == 0)
+        return (uintptr_t)pageable;
     if (strcmp(kind, "managed") == 0) {
         if (!managed)
             CHECK(cuMemAllocManaged(&managed, BUFFER_BYTES, CU_MEM_ATTACH_GLOBAL));

@@ -29,6 +29,8 @@ static void node(const struct statement *statement)
     CUgraphNode before =
         strcmp(script_option(statement, "after", ""), "none") == 0 ? NULL : last_node;
     CHECK(cuGraphAddKernelNode(&last_node, graph, &before, before != NULL, &launch.node));
+    if (script_option(statement, "updatable", NULL))
+        sim_make_updatable(last_node);
 }
 
 static void nest(const struct statement *statement)
@@ -55,8 +57,12 @@ static CUdeviceptr word_address(enum word word)
 /* It sets WORD_ELEMENTS. */
 static CUDA_MEMSET_NODE_PARAMS fill_of(const struct statement *statement)
 {
-    return (CUDA_MEMSET_NODE_PARAMS){
-        word_address(WORD_ELEMENTS), 0, (unsigned)script_number(statement->words[0]), 4, 1, 1};
+    return (CUDA_MEMSET_NODE_PARAMS){word_address(WORD_ELEMENTS),
+                                     0,
+                                     (unsigned)script_number(statement->words[0]),
+                                     4,
+                                     1,
+                                     script_number(script_option(statement, "rows", "1"))};
 }
 
 static void fill_node(const struct statement *statement)

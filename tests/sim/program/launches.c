@@ -10,7 +10,7 @@
 #define SHAPE(node)                                                                                \
     (node)->gridDimX, (node)->gridDimY, (node)->gridDimZ, (node)->blockDimX, 1, 1,                 \
         (node)->sharedMemBytes
-#define MAX_WORDS 512
+#define MAX_WORDS 600
 
 static uint64_t number(const struct statement *statement, const char *name, const char *otherwise)
 {
