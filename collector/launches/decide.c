@@ -36,7 +36,8 @@ static void gather_offers(struct measurement *measurement, struct situation *now
     struct kernel *kernel = kernel_of(measurement->cell->group);
     reach_judge_waiting(measurement->counters->device, measurement->launch, kernel);
     bool waits = waiting_threatens(launch_queue(measurement->launch), kernel);
-    measurement->runs_in_company = waits || measurement->not_stopped == REASON_WAITS;
+    measurement->runs_in_company = waits || measurement->not_stopped == REASON_WAITS ||
+                                   counters_are_taken(measurement->counters);
     for (const struct source *const *source = sources; *source; source++) {
         if (measurement->has_counters || !(*source)->uses_counters)
             (*source)->offer(measurement, now);

@@ -36,7 +36,7 @@ bool measure_is_wanted(struct gpu *gpu, struct measurement *measurement)
         !counters_claim(&gpu->counters))
         decision = decide(gpu, measurement);
     measurement->offer = decision.offer;
-    measurement->offer.stops |= loads || decision.action == ACTION_READ;
+    measurement->offer.stops |= loads || decision.action > ACTION_MEASURE;
     gpu->spent += clock_seconds() - start;
     return decision.action || loads;
 }
@@ -124,7 +124,8 @@ static enum treatment choose_and_start(struct gpu *gpu, struct measurement *meas
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         struct decision decision = decide(gpu, measurement);
         struct offer offer = decision.offer;
-        if (!decision.action || (decision.action == ACTION_READ && measurement->not_stopped))
+        if (!decision.action || decision.action == ACTION_WAIT ||
+            (decision.action == ACTION_READ && measurement->not_stopped))
             break;
         if (decision.action == ACTION_READ) {
             counters_read(&gpu->counters);

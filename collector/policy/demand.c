@@ -116,6 +116,7 @@ struct need demand_review(const struct profile *profile, struct group *group, un
     /* The traffic pass shows whether there is tensor work, and a tensor pass of which type. */
     need.unread = unread & role_bit(ROLE_TENSOR) ||
                   (unread & role_bit(ROLE_TRAFFIC) && need.missing & role_bit(ROLE_TENSOR));
+    need.untimed = need.missing && group->launches > 1 && isnan(group_expected_ns(group));
     return need;
 }
 

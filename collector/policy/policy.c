@@ -167,6 +167,8 @@ struct decision policy_decide(const struct situation *now)
     if (!decision.action && now->need.unread && now->setting >= 0 &&
         !(now->others[now->setting].gain > 0 || now->more_kernels_may_come))
         decision.action = ACTION_READ;
+    if (!decision.action && now->need.untimed && decision.reason == REASON_NOT_WORTH_IT)
+        decision.action = ACTION_WAIT;
     decision.ask_again |= now->need.unread || now->mode == ROOF_MODE_EVERY;
     return decision;
 }

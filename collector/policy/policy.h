@@ -55,6 +55,7 @@ struct need {
     unsigned missing;   /* the roles that have no estimate at all */
     unsigned pausing;   /* those that wait for an uncounted launch, which gives a duration */
     bool unread;        /* what it needs next depends on counts that wait in the open window */
+    bool untimed;       /* the host is so far ahead that none of its launches has a duration yet */
 };
 
 /* What the groups that are expected back need of one setting. */
@@ -80,6 +81,7 @@ enum action {
     ACTION_NONE,
     ACTION_MEASURE,
     ACTION_READ, /* the open window */
+    ACTION_WAIT, /* for the GPU, whose work gives the durations */
 };
 
 struct decision {

@@ -12,7 +12,7 @@
 #define SILENT_WINDOWS 3
 #define QUIET_SECONDS 0.1
 #define RETRY_SECONDS 0.005
-/* After giving way, a process lets the other one claim the counters first. */
+/* A process that had to give way while it counted lets the other one claim the counters first. */
 #define COURTESY_SECONDS 0.3
 
 void counters_prepare(struct counters *counters, const struct device *device,
@@ -196,7 +196,8 @@ void counters_release(struct counters *counters)
     counters_read(counters);
     if (claim_contested(&counters->claim)) {
         counters->profile->shares_gpu = true;
-        counters->retry_at = clock_seconds() + COURTESY_SECONDS;
+        if (clock_seconds() < counters->last_used_at + QUIET_SECONDS)
+            counters->retry_at = clock_seconds() + COURTESY_SECONDS;
     }
     let_go(counters, false);
 }

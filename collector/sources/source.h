@@ -16,7 +16,7 @@ struct measurement {
     enum reason not_stopped;     /* why the GPU is not stopped for it */
     bool has_run;                /* already, and can only be repeated */
     bool has_counters, may_have_twin;
-    bool runs_in_company; /* It may wait, or something that does may be running. */
+    bool runs_in_company; /* It or other work may wait, or another process has the counters. */
     unsigned busy_twins;  /* the kinds that this launch can't have now, one bit each */
 
     /* What is done. */

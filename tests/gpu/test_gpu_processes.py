@@ -35,7 +35,7 @@ class Endings(GpuTest):
                 if end == "exec":
                     self.check_unharmed(run, "sizes")
                 if end == "full_disk":
-                    self.check(run.messages("can't write"), "a message about the file", run)
+                    self.check(run.messages("is stale"), "a message about the file", run)
 
     def test_exit_and_exec_lose_nothing_without_a_pause(self):
         for end in ("quick_exit", "exec"):

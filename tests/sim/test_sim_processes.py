@@ -84,6 +84,13 @@ class Turns(Case):
         self.assert_adds(other.row(), launches=30000)
         self.assert_adds(holder.finish().row(), launches=30)
 
+    def test_an_idle_holder_that_gave_way_may_count_again_at_once(self):
+        later = f"repeat 30; launch add n={2 * N}; end"
+        script = f"{LOOP}; await; skip 0.15; skip 0.1; {later}"
+        holder = self.start(script, SIM_TIME="modelled").until_ready()
+        self.assertIn("busy", self.simulate(LOOP).row()["flags"])
+        self.assertEqual([*map(is_complete, holder.finish().rows)], [True, True])
+
     def test_three_busy_processes_all_get_their_counts(self):
         runs = [self.start(f"{ADD}; {self.STEPS}") for _ in range(3)]
         for run in [*map(self.until_counted, runs)]:

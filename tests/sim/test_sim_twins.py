@@ -96,12 +96,18 @@ class WithCounters(TwinCase):
         )
         self.assert_cells(run.row(), launches=1, flops=N)
 
-    def test_a_second_process_gets_its_flops_while_the_first_has_the_counters(self):
+    def test_a_second_process_gets_a_whole_row_while_the_first_has_the_counters(self):
         holder = self.start(f"{LOOP}; await", SIM_TIME="modelled", **WITH_TWINS).until_ready()
         row = self.twinned(LOOP).row()
-        self.assert_cells(row, flops=N, dram_bytes="")
-        self.assertIn("busy", row["flags"])
+        self.assert_footprint(row)
         holder.resume().finish()
+
+    def test_a_late_burst_is_counted_although_the_host_runs_ahead_of_its_durations(self):
+        names = [f"k{i}" for i in range(60)]
+        script = [f"kernel {name} {ADDING}" for name in [*names, "add"]]
+        script += ["repeat 20", *(f"launch {name}" for name in names), "sync; skip 0.01; end"]
+        script += ["allocate 20; repeat 8; skip 1; end", f"repeat 60; launch add n={5 * N}; end"]
+        self.assert_adds(self.twinned(script, SIM_TIME="modelled").row("add"), 5 * N)
 
 
 class Waiting(TwinCase):
