@@ -11,9 +11,12 @@
 
 #include "collector/attach/lifecycle.h"
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved. */
 #pragma GCC visibility push(default)
+#if !__GLIBC_PREREQ(2, 34)
 int execveat(int folder, const char *path, char *const arguments[], char *const environment[],
              int flags);
+#endif
 
 static struct {
     __typeof__(_exit) *exit;
@@ -119,3 +122,4 @@ DEFINE_WITH_LIST(execl, execve, false)
 DEFINE_WITH_LIST(execle, execve, true)
 DEFINE_WITH_LIST(execlp, execvpe, false)
 #pragma GCC visibility pop
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

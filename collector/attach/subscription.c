@@ -180,7 +180,8 @@ bool subscription_open(struct subscription *self)
     LOCKED;
     if (!activity_start(period_includes_now()))
         refusal_report(planner_refusal_of_failure());
-    return self->active = true;
+    self->active = true;
+    return true;
 }
 
 static bool end_if_released(struct subscription *self)

@@ -7,10 +7,10 @@
 #include <pthread.h>
 
 /* Guards all that is known about the GPUs. It is held to the end of the block that says LOCKED. */
-#define LOCKED __attribute__((cleanup(collector_unlock))) const bool locked = collector_lock(-1)
+#define LOCKED LOCKED_WITHIN(-1)
 /* The same, but it waits no longer than this. `locked` tells whether it has the lock. */
 #define LOCKED_WITHIN(seconds)                                                                     \
-    __attribute__((cleanup(collector_unlock))) const bool locked = collector_lock(seconds)
+    __attribute__((cleanup(collector_unlock), unused)) const bool locked = collector_lock(seconds)
 
 bool collector_lock(double seconds);
 void collector_unlock(const bool *locked);

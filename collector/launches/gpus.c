@@ -40,7 +40,8 @@ struct gpu *gpu_add(CUdevice ordinal)
     gpu->profile.is_in_heap = address_is_in_heap;
     counters_prepare(&gpu->counters, &gpu->device, &gpu->profile);
     gpu->next = gpus;
-    return gpus = gpu;
+    gpus = gpu;
+    return gpu;
 }
 
 static struct context *find_living(CUcontext handle)

@@ -183,6 +183,10 @@ static struct sample *finish(struct gpu *gpu, struct measurement *measurement, b
     struct sample *sample = counted ? source->end(measurement, launched) : NULL;
     if (counted && !launched && source->uses_counters)
         readings_note_failure(&gpu->counters.window.readings, measurement->cell->group);
+    /* CUPTI replays nothing that is launched while no kernel has had records since the last replay.
+     */
+    if (counted && source->spoils_record)
+        activity_trace_kernels(TRACING_CONCURRENT);
     if (sample && measurement->has_run)
         sample_set_duration(sample, measurement->expected_ns);
     if (!measurement->not_stopped)

@@ -23,7 +23,7 @@ enum upkeep {
 /* With LEAVE, what is due by itself. */
 static enum upkeep upkeep_of(const struct counters *counters, enum upkeep wanted)
 {
-    LOCKED_WITHIN(LOCK_SECONDS);
+    LOCKED_WITHIN(wanted ? EXIT_PATIENCE_SECONDS : LOCK_SECONDS);
     if (!locked || !counters->claim.held)
         return LEAVE;
     if (wanted == RELEASE || (!wanted && counters_should_release(counters)))
@@ -35,31 +35,37 @@ static enum upkeep upkeep_of(const struct counters *counters, enum upkeep wanted
     return counters->window.recipe && (wanted || due) ? READ : LEAVE;
 }
 
-static void keep_up(struct gpu *gpu, enum upkeep upkeep)
+static bool keep_up(struct gpu *gpu, enum upkeep upkeep, bool insists)
 {
     LOCKED;
     double start = clock_seconds();
-    if (!captures_any() && waiting_clear())
+    bool possible = !captures_any() && (insists ? waiting_clear_soon() : waiting_clear());
+    if (possible)
         (upkeep == READ ? counters_read : counters_release)(&gpu->counters);
     gpu->spent += clock_seconds() - start;
+    return possible;
 }
 
-static void keep_all_up(enum upkeep wanted)
+/* Returns whether it did anything. */
+static bool keep_all_up(enum upkeep wanted)
 {
+    bool any = false;
     contexts_forget_ended();
     for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
         enum upkeep upkeep = upkeep_of(&gpu->counters, wanted);
-        if (upkeep &&
-            (wanted == RELEASE ? gate_close(EXIT_PATIENCE_SECONDS) : gate_try_to_close(wanted))) {
-            keep_up(gpu, upkeep);
+        if (upkeep && (wanted ? gate_close(EXIT_PATIENCE_SECONDS) : gate_try_to_close(false))) {
+            any |= keep_up(gpu, upkeep, wanted == READ);
             gate_open();
         }
     }
+    return any;
 }
 
+/* Another thread may open a window between the gate's opening and this thread's return into it. */
 void upkeep_read_all(void)
 {
-    keep_all_up(READ);
+    while (keep_all_up(READ))
+        continue;
 }
 
 void upkeep_release_all(void)

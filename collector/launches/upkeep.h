@@ -2,7 +2,8 @@
 #ifndef ROOF_COLLECTOR_UPKEEP_H
 #define ROOF_COLLECTOR_UPKEEP_H
 
-/* Reads the open window, or gives the counters back. */
+/* Reads the open window, which then stays closed while this thread is inside the gate; or gives the
+ * counters back. */
 void upkeep_read_all(void);
 void upkeep_release_all(void);
 /* Does either where it is due. */

@@ -94,9 +94,9 @@ struct decision {
     bool ask_again;     /* at the group's next launch */
 };
 
-struct decision policy_decide(const struct situation *situation);
+struct decision policy_decide(const struct situation *now);
 
 /* What is left of an offer's gain, after its own launch, to pay for a set-up. */
-double policy_net_gain(const struct situation *situation, const struct offer *offer);
+double policy_net_gain(const struct situation *now, const struct offer *offer);
 
 #endif

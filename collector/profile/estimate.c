@@ -48,7 +48,8 @@ static void add_point(struct points *points, const struct sample *sample, double
 static void gather(const struct group *group, struct filter filter, struct points *points)
 {
     double least = INFINITY, most = 0;
-    points->count = points->read = points->loose = points->in_window = 0;
+    points->count = points->read = 0;
+    points->loose = points->in_window = false;
     points->by_twins = true;
     points->quality = QUALITY_WARM;
     for (const struct sample *sample = group->samples; sample && points->count < MAX_USED;
@@ -134,7 +135,7 @@ static struct line fit(const struct points *points, const double *values, enum r
 
 static double value_at(const struct points *points, int quantity, double nanoseconds, bool loose)
 {
-    double values[MAX_USED];
+    double values[MAX_USED] = {0};
     for (size_t i = 0; i < points->read; i++)
         values[i] = points->samples[i]->values[quantity];
     struct line line = fit(points, values, quantity_role(quantity));
@@ -185,6 +186,7 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
     double reach = disturbed ? DISTURBED_RATIO : REACH_RATIO;
     double usual_ns = disturbed ? band.median_ns : band.mean_ns;
     struct points points;
+    points.count = 0;
     choose(group, (struct filter){band, usual_ns, role, !values, .ratio = reach}, &points);
     if (!points.count ||
         !(isnan(usual_ns) || points.loose || durations_within(usual_ns, points.nearest_ns, reach)))

@@ -244,7 +244,7 @@ void graph_note_clone(struct graph *graph, CUgraphNode original, CUgraphNode clo
 /* The driver pairs nodes by their edges. With the same edges, that is by their places. */
 static bool have_same_edges(const struct graph *one, const struct graph *other)
 {
-    bool same = other && one->count == other->count;
+    bool same = one->count == other->count;
     for (size_t i = 0; same && i < one->count; i++) {
         const struct node *ours = &one->nodes[i], *theirs = &other->nodes[i];
         same = ours->operation.type == theirs->operation.type &&
@@ -257,7 +257,7 @@ static bool have_same_edges(const struct graph *one, const struct graph *other)
 
 void graph_update(struct graph *graph, struct graph *newer)
 {
-    bool paired = have_same_edges(graph, newer);
+    bool paired = newer && have_same_edges(graph, newer);
     for (size_t i = 0; i < graph->count; i++) {
         struct node *node = &graph->nodes[i], unknown = {.operation.type = node->operation.type};
         struct node *other = paired ? &newer->nodes[i] : &unknown;

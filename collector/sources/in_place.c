@@ -25,7 +25,7 @@ static void offer_passes(const struct measurement *measurement, struct situation
             continue;
         struct offer offer = {source, role_bit(role), pass,
                               .cost = {counters_setup_seconds(counters, pass), LAUNCH_SECONDS,
-                                       window->context ? 0 : SESSION_BYTES},
+                                       window->context ? 0 : SESSION_BYTES, 0},
                               .stops = true};
         if (source->spoils_record)
             offer.cost.seconds += PATCHED_SLOWDOWN * measurement->expected_ns / 1e9;

@@ -84,7 +84,8 @@ class Variables(Case):
 
     def test_cupti(self):
         library = self.new_folder() / "libcupti.so.13"
-        shutil.copy(HERE / "new" / library.name, library)
+        for name in (library.name, "libnvperf_host.so"):
+            shutil.copy(HERE / "new" / name, library.parent)
         run = self.collect(f"{ADD}; {LOOP}", "cupti", library, ROOF_VERBOSE=1)
         self.assert_adds(run.row())
         self.assertIn(str(library), run.stderr)

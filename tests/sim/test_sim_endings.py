@@ -91,7 +91,8 @@ class Children(Case):
     def test_a_forked_child_doubles_no_row(self):
         def check(**options):
             script = f"{LOOP}; repeat 20; fork; push child; pop; end; launch add; end"
-            run = self.simulate(script, **options)
+            # A child lacks the thread that writes the rows, whose memory would count as leaked.
+            run = self.simulate(script, LSAN_OPTIONS="detect_leaks=0", **options)
             self.assertEqual(run.files, ["roofline.csv"])
             self.assert_adds(run.row(), launches=50)
             self.assertEqual(run.stderr.count("roof: wrote"), 1)

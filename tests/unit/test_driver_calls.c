@@ -35,8 +35,8 @@ static const char *const dismissed[] = {
     "cuDev@(Resource|SmResource)*",
     "cuDevice@(GraphMemTrim|*Set*|*egisterAsyncNotification)",
     "cuStream@(AttachMemAsync|CopyAttributes|Destroy|Set*|UpdateCaptureDependencies)",
-    "cu@(Init|GreenCtxStreamCreate|NNSetAllocator|ProfilerInitialize|"
-    "ThreadExchangeStreamCaptureMode)",
+    "cu@(Init|GreenCtxStreamCreate|NNSetAllocator|ProfilerInitialize)",
+    "cuThreadExchangeStreamCaptureMode",
     /* Windows, graphics, checkpoints of whole processes, and ids that are no longer used. */
     "cu@(D3D|WGL|GL|EGL|VDPAU|Graphics|Checkpoint|64)*",
     "cu@(da+([0-9])|CompilePtx|BinaryFree|MemPeer*|NVN*|Semaphore*|MultiKernelCooperativeDomain*)",

@@ -178,7 +178,7 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID att
         attr == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ? hNode->launch.geometry.cluster : 0;
     *value_out = (CUkernelNodeAttrValue){.clusterDim = {cluster, cluster > 0, cluster > 0}};
     if ((int)attr == UPDATABLE_FROM_DEVICE)
-        value_out->pad[0] = hNode->is_updatable;
+        value_out->pad[0] = (char)hNode->is_updatable;
     return CUDA_SUCCESS;
 }
 
