@@ -8,6 +8,7 @@ add_library(roof_collector_parts STATIC
     attach/monitor.c
     attach/no_driver.c
     attach/side_calls.c
+    attach/standby.c
     attach/subscription.c
     base/claim.c
     base/clock.c
@@ -29,6 +30,7 @@ add_library(roof_collector_parts STATIC
     launches/graph_launch.c
     launches/losses.c
     launches/measure.c
+    launches/node_by_node.c
     launches/period.c
     launches/sampling.c
     launches/timing.c
@@ -52,6 +54,7 @@ add_library(roof_collector_parts STATIC
     program/addresses.c
     program/autotuning.c
     program/caller.c
+    program/captured_ranges.c
     program/captures.c
     program/clocks.c
     program/device.c

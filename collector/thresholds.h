@@ -79,14 +79,18 @@
 
 #define LAUNCHES_BEFORE_SAMPLING 8192
 #define TIMED_BURST 512
-#define UNTIMED_PAUSE 8192
+/* Pauses grow with the launches since a timing was last needed. */
+#define SHORTEST_PAUSE 8192
+#define LONGEST_PAUSE 131072
+#define STEADY_LAUNCHES_PER_PAUSE 8
 /* Turning the records on and off costs as much as timing this many launches. */
 #define SHORTEST_BURST 64
 #define TIMINGS_OF_CELL 4
 /* With launches further apart than this, timing them all costs under 1 %. */
 #define SLOW_PACE_SECONDS 250e-6
-/* A group whose durations jump is timed in full from this share of GPU time on. */
+/* From this share of GPU time on, a group is timed often enough for this error in its total. */
 #define HEAVY_SHARE 0.02
+#define ERROR_OF_TOTAL_TIME 0.015
 /* From here on, the cost for each block outweighs the 1.2 microseconds of a serial record. */
 #define MANY_BLOCKS 32768
 

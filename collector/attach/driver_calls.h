@@ -16,6 +16,7 @@ enum call_trait {
     CALL_PASSES_GATE = 1 << 0,
     CALL_LAUNCHES = 1 << 1,
     CALL_ALSO_OWN = 1 << 2, /* `enter` also sees the calls that roof makes itself */
+    CALL_WAKES = 1 << 3,    /* the launches that follow it must be seen, also outside the period */
 };
 
 #define DEFAULT_STREAM (-1)

@@ -43,8 +43,13 @@ static void enter_instantiation(const struct call_site *site)
 
 void graph_calls_note_clone(CUgraphNode original, CUgraphNode clone)
 {
-    if (instantiated)
-        graph_note_clone(instantiated, original, clone);
+    graph_note_clone(instantiated, original, clone);
+}
+
+void graph_calls_note_creation(CUgraphNode node)
+{
+    if (captures_any() && !instantiated)
+        graph_note_capture(node);
 }
 
 static void exit_instantiation(const struct call_site *site, bool succeeded)
@@ -66,7 +71,7 @@ static void exit_update(const struct call_site *site, bool succeeded)
     const cuGraphExecUpdate_v2_params *call = site->parameters;
     struct graph *newer = succeeded ? copy_of(site, call->hGraph) : NULL;
     LOCKED;
-    struct executable *executable = succeeded ? executables_find(call->hGraphExec) : NULL;
+    struct executable *executable = succeeded ? executables_change(call->hGraphExec) : NULL;
     if (executable)
         graph_update(executable->graph, newer);
     else
@@ -78,7 +83,7 @@ static struct node *changed_node(const struct call_site *site, bool succeeded)
 {
     const struct node_change *call = site->parameters;
     LOCKED;
-    struct executable *executable = succeeded ? executables_find(call->executable) : NULL;
+    struct executable *executable = succeeded ? executables_change(call->executable) : NULL;
     struct node *node = executable ? graph_find(executable->graph, call->node) : NULL;
     if (executable && !node)
         executable->is_stale = true;
@@ -136,6 +141,7 @@ static void enter_capture(const struct call_site *site)
 {
     (void)site;
     upkeep_read_all();
+    LOCKED; /* Another thread may be about to query an event, having seen no capture. */
     captures_add(1);
 }
 
@@ -168,8 +174,8 @@ const struct driver_call graph_calls[] = {
     {"cuGraphExecNodeSetParams", NULL, exit_any_node_change, 0, DEFAULT_STREAM},
     {"cuGraphExec*NodeSet*", NULL, exit_unknown_node_change, 0, DEFAULT_STREAM},
     {"cuGraphNodeSetEnabled", NULL, exit_node_switch, 0, DEFAULT_STREAM},
-    {"cuStreamBegin@(Capture|Recapture)*", enter_capture, exit_capture, CALL_PASSES_GATE,
-     DEFAULT_STREAM},
+    {"cuStreamBegin@(Capture|Recapture)*", enter_capture, exit_capture,
+     CALL_PASSES_GATE | CALL_WAKES, DEFAULT_STREAM},
     {"cuStreamEndCapture*", enter_capture_end, exit_capture_end, 0,
      STREAM_OF(cuStreamEndCapture, hStream)},
     {0},

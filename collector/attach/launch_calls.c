@@ -3,6 +3,7 @@
 #include "collector/base/thread.h"
 #include "collector/launches/eager.h"
 #include "collector/launches/graph_launch.h"
+#include "collector/launches/node_by_node.h"
 
 /* Nothing promises that the driver heeds a changed function, so a twin leaves a mark that it ran.
  */
@@ -58,7 +59,7 @@ static void enter_graph_launch(const struct call_site *site)
 {
     CUgraphExec *handle = (CUgraphExec *)&((const cuGraphLaunch_params *)site->parameters)->hGraph;
     if (site->is_own)
-        graph_launch_enter_own(handle);
+        node_by_node_enter_own(handle);
     else
         graph_launch_enter(handle, site->queue, site->data->correlationId);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "collector/attach/monitor.h"
+#include "collector/attach/standby.h"
 #include "collector/attach/subscription.h"
 #include "collector/base/clock.h"
 #include "collector/base/job.h"
@@ -85,7 +86,8 @@ void lifecycle_start(void)
         return;
     }
     job_find_rank();
-    file_prepare();
+    if (!settings.options.standby)
+        file_prepare();
     inside_collector = true;
     bool collecting = start_cupti();
     inside_collector = false;
@@ -93,6 +95,8 @@ void lifecycle_start(void)
     if (!collecting)
         return;
     collecting_process = getpid();
+    if (settings.options.standby)
+        standby_start();
     monitor_start(&subscription);
     atexit(finish);
     at_quick_exit(lifecycle_end_abruptly);
@@ -111,6 +115,7 @@ void lifecycle_after_fork(void)
         return;
     subscription_stop(&subscription);
     file_forget();
+    standby_forget();
     for (struct gpu *gpu = gpus; gpu; gpu = gpu->next)
         claim_release(&gpu->counters.claim);
 }

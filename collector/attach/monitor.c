@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <semaphore.h>
 
+#include "collector/attach/standby.h"
 #include "collector/base/clock.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
@@ -155,8 +156,23 @@ static void conclude(void)
     losses_report();
     if (!settings.options.quiet)
         autotuning_warn();
-    write_rows(true);
+    if (settings.options.standby)
+        standby_finish();
+    else
+        write_rows(true);
     log_detail("finished");
+}
+
+static void follow_period(struct subscription *subscription)
+{
+    if (settings.options.standby)
+        standby_tend();
+    if (period_is_over())
+        subscription_close(subscription);
+    else if (period_is_near())
+        subscription_wake(subscription);
+    else
+        subscription_doze(subscription);
 }
 
 static void tick(struct subscription *subscription)
@@ -168,10 +184,11 @@ static void tick(struct subscription *subscription)
     upkeep_tend();
     if (refusal_exit_status())
         subscription->on_refusal();
-    if (period_is_over())
-        subscription_close(subscription);
+    follow_period(subscription);
     sample_clocks(false);
-    write_if_due();
+    losses_tend();
+    if (!settings.options.standby)
+        write_if_due();
 }
 
 static void *run(void *subscription)
@@ -201,7 +218,7 @@ void monitor_start(struct subscription *subscription)
 void monitor_write_first(void)
 {
     pthread_mutex_lock(&file_lock);
-    if (!file_path())
+    if (!file_path() && !settings.options.standby)
         file_write(&(struct rows){0}, false);
     pthread_mutex_unlock(&file_lock);
 }

@@ -7,11 +7,14 @@
 
 #include "collector/attach/driver_calls.h"
 #include "collector/attach/graph_calls.h"
+#include "collector/base/log.h"
 #include "collector/base/thread.h"
 #include "collector/launches/activity.h"
 #include "collector/launches/executables.h"
 #include "collector/launches/period.h"
+#include "collector/launches/sampling.h"
 #include "collector/launches/upkeep.h"
+#include "collector/program/captures.h"
 #include "collector/program/modules.h"
 #include "collector/program/reach.h"
 #include "collector/program/waiting.h"
@@ -73,8 +76,10 @@ static void on_entry(struct subscription *self, const struct driver_call *call,
         self->on_first_launch();
     if (call->traits & CALL_PASSES_GATE)
         gate_enter();
-    /* The subscription may have been closed while this thread waited, and no exit would come. */
-    entered.call = self->active ? call : NULL;
+    if (call->traits & CALL_WAKES)
+        subscription_wake(self);
+    /* The subscription may have changed while this thread waited, and no exit would come. */
+    entered.call = self->active && !(self->dozing && call->traits & CALL_LAUNCHES) ? call : NULL;
     entered.closings = self->closings;
     if (entered.call && call->enter)
         call->enter(site);
@@ -126,6 +131,8 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
         modules_note_load(data->context, module);
     else if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING && module)
         modules_note_unload(data->context, module);
+    else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED && graph)
+        graph_calls_note_creation(graph->node);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED && graph)
         graph_calls_note_clone(graph->originalNode, graph->node);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED && !inside_collector)
@@ -166,9 +173,9 @@ static bool follow_calls(CUpti_SubscriberHandle handle)
 bool subscription_open(struct subscription *self)
 {
     static const CUpti_CallbackId resources[] = {
-        CUPTI_CBID_RESOURCE_CONTEXT_CREATED,  CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_MODULE_LOADED,    CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
+        CUPTI_CBID_RESOURCE_CONTEXT_CREATED,   CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+        CUPTI_CBID_RESOURCE_MODULE_LOADED,     CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED,
     };
     modules_start();
     bool opened = CALL(cupti, cuptiSubscribe, &self->handle, on_callback, self);
@@ -184,13 +191,57 @@ bool subscription_open(struct subscription *self)
     return true;
 }
 
+static bool holds_counters(void)
+{
+    const struct gpu *gpu = gpus;
+    while (gpu && !gpu->counters.claim.held)
+        gpu = gpu->next;
+    return gpu != NULL;
+}
+
+static void follow_launches(struct subscription *self, bool on)
+{
+    for (CUpti_CallbackId id = 1; id < MAX_CALL_ID; id++) {
+        if (followed[id].call && followed[id].call->traits & CALL_LAUNCHES)
+            cupti.cuptiEnableCallback(on, self->handle, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
+    self->dozing = !on;
+    log_detail("launches are %s", on ? "followed again" : "not followed");
+}
+
+static void doze_if_released(struct subscription *self)
+{
+    LOCKED;
+    if (holds_counters() || captures_any())
+        return;
+    follow_launches(self, false);
+    sampling_rest();
+    contexts_note_gap();
+}
+
+void subscription_doze(struct subscription *self)
+{
+    if (!self->active || self->dozing || !self->has_launched || !gate_try_to_close(false))
+        return;
+    upkeep_release_all();
+    doze_if_released(self);
+    gate_open();
+}
+
+void subscription_wake(struct subscription *self)
+{
+    if (!self->dozing)
+        return;
+    LOCKED;
+    follow_launches(self, true);
+}
+
 static bool end_if_released(struct subscription *self)
 {
     LOCKED;
-    for (const struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
-        if (gpu->counters.claim.held)
-            return false;
-    }
+    if (holds_counters())
+        return false;
+    self->dozing = false;
     self->active = false;
     self->closings++;
     activity_rest();

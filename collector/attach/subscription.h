@@ -11,7 +11,7 @@ struct subscription {
     void (*on_first_launch)(void);
     void (*on_refusal)(void); /* of counters that are required */
     CUpti_SubscriberHandle handle;
-    atomic_bool active, has_launched;
+    atomic_bool active, has_launched, dozing;
     atomic_uint closings;
 };
 
@@ -22,6 +22,11 @@ bool subscription_open(struct subscription *subscription);
 /* Gives back the counters, ends the records and unsubscribes. False if the program's work does not
  * allow that now. */
 bool subscription_close(struct subscription *subscription);
+
+/* Gives back the counters, ends the records and stops following launches, if the program's work
+ * allows that now. It still follows modules, graphs and memory, so that nothing else is unknown. */
+void subscription_doze(struct subscription *subscription);
+void subscription_wake(struct subscription *subscription);
 
 /* For the end of a process: follows no further call, and leaves CUPTI alone. Calls that are under
  * way still finish. Returns false if it was not active. */

@@ -17,6 +17,11 @@ static unsigned long inode_of(int file)
     return fstat(file, &status) == 0 ? status.st_ino : 0;
 }
 
+struct claim claim_of_socket(int file)
+{
+    return (struct claim){true, file, inode_of(file)};
+}
+
 bool claim_take(struct claim *claim, const char *name)
 {
     if (claim->held)
@@ -31,12 +36,12 @@ bool claim_take(struct claim *claim, const char *name)
         return false;
     }
     listen(file, 1);
-    *claim = (struct claim){true, file, inode_of(file)};
+    *claim = claim_of_socket(file);
     return true;
 }
 
 /* A program may close descriptors that it never opened, and use their numbers again. */
-static bool still_ours(const struct claim *claim)
+bool claim_is_intact(const struct claim *claim)
 {
     return claim->held && inode_of(claim->socket) == claim->inode;
 }
@@ -44,12 +49,12 @@ static bool still_ours(const struct claim *claim)
 bool claim_contested(const struct claim *claim)
 {
     struct pollfd asked = {.fd = claim->socket, .events = POLLIN};
-    return still_ours(claim) && poll(&asked, 1, 0) > 0 && asked.revents & POLLIN;
+    return claim_is_intact(claim) && poll(&asked, 1, 0) > 0 && asked.revents & POLLIN;
 }
 
 void claim_release(struct claim *claim)
 {
-    if (still_ours(claim))
+    if (claim_is_intact(claim))
         close(claim->socket);
     claim->held = false;
 }

@@ -16,6 +16,10 @@ struct claim {
 
 /* False if another process holds the name, which then sees that it is wanted. It never waits. */
 bool claim_take(struct claim *claim, const char *name);
+/* Takes over any socket, so that it is only used while it is still roof's. */
+struct claim claim_of_socket(int file);
+bool claim_is_intact(const struct claim *claim);
+/* Whether its socket has something to read. */
 bool claim_contested(const struct claim *claim);
 void claim_release(struct claim *claim);
 

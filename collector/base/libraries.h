@@ -81,7 +81,9 @@ struct sm_resource {
     /* NULL before driver 550. */                                                                  \
     X(cuFuncGetParamInfo, CUfunction, size_t, size_t *, size_t *)                                  \
     X(cuStreamGetGreenCtx, CUstream, void **)                                                      \
-    X(cuGreenCtxGetDevResource, void *, struct sm_resource *, int)
+    X(cuGreenCtxGetDevResource, void *, struct sm_resource *, int)                                 \
+    /* NULL before driver 555. */                                                                  \
+    X(cuCtxRecordEvent, CUcontext, CUevent)
 
 #define DRIVER_POINTER(name, ...) CUresult (*(name))(__VA_ARGS__);
 

@@ -1,8 +1,8 @@
 #include "collector/launches/decide.h"
 
-#include "collector/base/clock.h"
 #include "collector/base/host_memory.h"
 #include "collector/base/settings.h"
+#include "collector/launches/period.h"
 #include "collector/profile/profile.h"
 #include "collector/program/reach.h"
 #include "collector/program/waiting.h"
@@ -59,7 +59,7 @@ static void describe(struct gpu *gpu, const struct measurement *measurement, str
     now->setting = counters->pass;
     now->likely_to_return = profile_loops(&gpu->profile);
     now->more_kernels_may_come = !measurement->may_have_twin && demand_may_grow(&gpu->profile);
-    now->run_seconds = clock_seconds();
+    now->run_seconds = period_seconds();
     now->seconds_left =
         BUDGET_SECONDS + options->counting_budget / 100 * now->run_seconds - gpu->spent;
     now->replay_seconds_left =

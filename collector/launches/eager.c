@@ -22,7 +22,7 @@ struct group *group_of_launch(struct gpu *gpu, struct kernel *kernel, const stru
 }
 
 /* Under the lock. Returns whether the launch is collected. */
-static bool place(struct flight *flight, struct position position)
+static bool place(struct flight *flight, struct context *context, struct position position)
 {
     struct gpu *gpu = flight->gpu;
     struct kernel *kernel = flight->kernel;
@@ -35,7 +35,7 @@ static bool place(struct flight *flight, struct position position)
         profile_note_return(&gpu->profile, group);
     }
     if (collected)
-        gpu_note_launch(gpu);
+        context_note_launch(context);
     waiting_note_submission(launch_queue(&flight->launch));
     /* Searching the arguments at each launch of a library's kernel would cost too much. */
     if (any_gpu_may_count() &&
@@ -139,7 +139,7 @@ CUfunction eager_enter(const struct launch *launch, uint32_t correlation)
     struct position position = ranges_position();
     {
         LOCKED;
-        if (!place(flight, position)) {
+        if (!place(flight, context, position)) {
             flight->watched = kernel_may_wait(kernel) && any_gpu_may_count();
             sampling_rest();
             return launch->handle;

@@ -5,6 +5,7 @@
 
 #include "collector/base/clock.h"
 #include "collector/launches/eager.h"
+#include "collector/profile/grouping.h"
 
 /* A destroyed graph's records may still be on their way. */
 #define RETIREMENT_SECONDS 5.0
@@ -16,6 +17,10 @@ struct node_groups {
     struct group *group;
     uint32_t since;
     unsigned depth;
+    /* The cell that was last asked for, if `is_placed`. */
+    struct position launched_at;
+    struct cell *cell;
+    bool is_placed;
 };
 
 static struct map by_handle, by_serial, nodes_by_id;
@@ -65,6 +70,14 @@ struct executable *executables_find(CUgraphExec handle)
     return map_get(&by_handle, (uintptr_t)handle);
 }
 
+struct executable *executables_change(CUgraphExec handle)
+{
+    struct executable *executable = executables_find(handle);
+    if (executable)
+        executable->is_settled = false;
+    return executable;
+}
+
 static void retire(void *value)
 {
     struct executable *executable = *end_of_retired = value;
@@ -93,65 +106,95 @@ void executables_forget(void)
     map_clear(&by_handle, retire);
 }
 
-struct group *executables_group_now(struct gpu *gpu, struct node *node, uint32_t correlation)
+static struct cell *place(struct gpu *gpu, const struct node *node, struct node_groups *groups,
+                          struct position launched_at)
+{
+    if (!groups->is_placed || !positions_equal(groups->launched_at, launched_at)) {
+        struct position position = ranges_join(launched_at, node->captured_at);
+        groups->cell =
+            groups->group && position.selected && kernel_of(groups->group)->selected
+                ? grouping_cell(&gpu->profile, groups->group, position.range, ranges_overflow())
+                : NULL;
+        groups->launched_at = launched_at;
+        groups->is_placed = true;
+    }
+    return groups->cell;
+}
+
+static void follow_update(struct gpu *gpu, struct node *node, uint32_t correlation)
 {
     const struct operation *operation = &node->operation;
     struct node_groups *latest = node->groups, *newer;
-    if (latest && !node->updated)
-        return latest->group;
     struct group *group =
         operation->launch ? group_of_launch(gpu, operation->kernel, operation->launch) : NULL;
     node->updated = false;
     if (latest && latest->depth >= MAX_VERSIONS)
         forget_older(latest);
-    if ((!latest || latest->group != group) && (newer = malloc(sizeof *newer))) {
-        *newer = (struct node_groups){latest, group, correlation, latest ? latest->depth + 1 : 0};
+    if (latest && latest->group == group) {
+        latest->is_placed = false;
+    } else if ((newer = malloc(sizeof *newer))) {
+        *newer = (struct node_groups){latest, group, correlation,
+                                      .depth = latest ? latest->depth + 1 : 0};
         node->groups = newer;
     }
-    return group;
+}
+
+struct cell *executables_cell_now(struct gpu *gpu, struct node *node, struct position position,
+                                  uint32_t correlation)
+{
+    if (node->operation.type != CU_GRAPH_NODE_TYPE_KERNEL || node->disabled)
+        return NULL;
+    if (!node->groups || node->updated)
+        follow_update(gpu, node, correlation);
+    return node->groups ? place(gpu, node, node->groups, position) : NULL;
 }
 
 struct search {
-    const char *symbol;
-    const struct geometry *geometry;
+    const struct node_record *record;
     struct node *found;
 };
 
 static bool differs(struct node *node, void *argument)
 {
     struct search *search = argument;
+    const struct node_record *record = search->record;
     const struct group *group =
         node->groups && !node->run_id && !node->disabled ? node->groups->group : NULL;
     if (group &&
-        memcmp(group->geometry.grid, search->geometry->grid, sizeof group->geometry.grid) == 0 &&
-        strcmp(kernel_of(group)->symbol, search->symbol) == 0)
+        memcmp(group->geometry.grid, record->geometry.grid, sizeof group->geometry.grid) == 0 &&
+        strcmp(kernel_of(group)->symbol, record->symbol) == 0)
         search->found = node;
     return !search->found;
 }
 
 /* The nodes of child graphs run under ids that no callback announces. Their first records come in
  * the order in which they run. */
-static struct node *node_of_record(uint64_t serial, uint64_t id, struct search search)
+static struct node *node_of_record(const struct node_record *record)
 {
-    search.found = map_get(&nodes_by_id, id);
-    const struct executable *executable = search.found ? NULL : map_get(&by_serial, serial);
+    struct search search = {record, map_get(&nodes_by_id, record->node_id)};
+    const struct executable *executable = search.found ? NULL : map_get(&by_serial, record->serial);
     if (executable && !graph_each(executable->graph, differs, &search)) {
-        search.found->run_id = id;
+        search.found->run_id = record->node_id;
         index_node(search.found, NULL);
     }
     return search.found;
 }
 
-struct group *executables_group_of_record(uint64_t serial, uint64_t node_id, uint32_t correlation,
-                                          const char *symbol, const struct geometry *geometry)
+bool executables_cell_of_record(struct gpu *gpu, const struct node_record *record,
+                                struct position position, struct cell **cell)
 {
-    const struct node *node =
-        node_id ? node_of_record(serial, node_id, (struct search){symbol, geometry, NULL}) : NULL;
+    const struct node *node = record->node_id ? node_of_record(record) : NULL;
     struct node_groups *groups = node ? node->groups : NULL;
-    while (groups && groups->older && (int32_t)(correlation - groups->since) < 0)
+    while (groups && groups->older && (int32_t)(record->correlation - groups->since) < 0)
         groups = groups->older;
+    if (!groups || !groups->group) {
+        struct executable *executable = map_get(&by_serial, record->serial);
+        if (executable)
+            executable->has_other_records = true;
+        return false;
+    }
     /* Records come in the order of their launches, so nothing older will be asked for. */
-    if (groups)
-        forget_older(groups);
-    return groups ? groups->group : NULL;
+    forget_older(groups);
+    *cell = place(gpu, node, groups, position);
+    return true;
 }

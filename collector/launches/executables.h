@@ -1,4 +1,4 @@
-/* The program's executable graphs, and the group of each kernel node. Under the collector's lock.
+/* The program's executable graphs, and the cell of each kernel node. Under the collector's lock.
  */
 #ifndef ROOF_COLLECTOR_EXECUTABLES_H
 #define ROOF_COLLECTOR_EXECUTABLES_H
@@ -6,10 +6,27 @@
 #include "collector/launches/gpus.h"
 #include "collector/program/graph.h"
 
+/* What a graph's enabled nodes show. */
+struct graph_facts {
+    unsigned kernels;
+    bool has_copies, has_bodies, may_wait;
+    bool is_known;  /* in full, so that it can run node by node */
+    bool is_listed; /* each kernel that it runs is a known node, so it needs no records for that */
+    const struct kernel *launcher;
+};
+
 struct executable {
     struct graph *graph;
     uint64_t serial;
-    bool is_stale; /* it may have changed in a way that roof did not follow */
+    bool is_stale;          /* it may have changed in a way that roof did not follow */
+    bool has_other_records; /* than those of its kernel nodes */
+
+    /* As its latest launch left it. While it is settled, one at the same position needs no look at
+     * the nodes first. */
+    struct graph_facts facts;
+    struct position launched_at;
+    bool is_settled;
+
     struct executable *next_retired;
     double retired_at;
 };
@@ -17,15 +34,25 @@ struct executable {
 /* It takes the graph over. Either may be NULL. */
 void executables_add(CUgraphExec handle, struct graph *graph);
 struct executable *executables_find(CUgraphExec handle);
+/* The same for one that is about to be changed. */
+struct executable *executables_change(CUgraphExec handle);
 void executables_remove(CUgraphExec handle);
 /* Calls were not followed for a while, so any handle may stand for another graph. */
 void executables_forget(void);
 
-/* The node's group from the launch with this correlation id on; NULL if it is not known. */
-struct group *executables_group_now(struct gpu *gpu, struct node *node, uint32_t correlation);
+/* The node's cell for the launch with this correlation id; NULL if it gets no row. */
+struct cell *executables_cell_now(struct gpu *gpu, struct node *node, struct position position,
+                                  uint32_t correlation);
 
-/* The group that a record belongs to, if it is known. */
-struct group *executables_group_of_record(uint64_t serial, uint64_t node_id, uint32_t correlation,
-                                          const char *symbol, const struct geometry *geometry);
+struct node_record {
+    uint64_t serial, node_id;
+    uint32_t correlation;
+    const char *symbol;
+    struct geometry geometry;
+};
+
+/* False if the record is of no known node. Otherwise `cell` is as above. */
+bool executables_cell_of_record(struct gpu *gpu, const struct node_record *record,
+                                struct position position, struct cell **cell);
 
 #endif

@@ -16,6 +16,7 @@ struct gpu *_Atomic gpus;
 static struct context *_Atomic contexts;
 static atomic_int living_contexts;
 static atomic_bool any_ended;
+static bool had_gap;
 
 struct gpu *gpu_find(CUdevice ordinal)
 {
@@ -68,7 +69,8 @@ struct context *context_find(CUcontext handle)
     struct gpu *gpu = result == CUPTI_SUCCESS ? gpu_add((CUdevice)ordinal) : NULL;
     LOCKED;
     if (gpu && !(context = find_living(handle)) && (context = malloc(sizeof *context))) {
-        *context = (struct context){.next = contexts, .handle = handle, .gpu = gpu};
+        *context = (struct context){
+            .next = contexts, .handle = handle, .gpu = gpu, .has_unseen_work = had_gap};
         contexts = context;
     }
     return context;
@@ -108,10 +110,30 @@ void contexts_forget_ended(void)
     }
 }
 
-void gpu_note_launch(struct gpu *gpu)
+void context_note_launch(struct context *context)
 {
-    if (gpu->launches++ == 0)
-        gpu_mark_now(gpu);
+    if (context->gpu->launches++ == 0)
+        gpu_mark_now(context->gpu);
+    if (context->has_unseen_work)
+        waiting_watch_context(context->handle);
+    context->has_unseen_work = false;
+}
+
+void contexts_note_gap(void)
+{
+    had_gap = true;
+    for (struct context *context = contexts; context; context = context->next)
+        context->has_unseen_work = true;
+}
+
+void gpu_restart(struct gpu *gpu)
+{
+    profile_restart(&gpu->profile);
+    gpu->launches = 0;
+    gpu->spent = gpu->spent_on_replays = 0;
+    gpu->out_of_budget = false;
+    gpu->clock = (__typeof__(gpu->clock)){0};
+    gpu_mark_now(gpu);
 }
 
 void gpu_mark_now(struct gpu *gpu)

@@ -32,8 +32,8 @@ struct context {
     CUcontext handle;
     struct gpu *gpu;
     atomic_bool ended;
-    bool forgotten;
-    CUgraphExec empty_graph; /* see graph_launch.c */
+    bool forgotten, has_unseen_work;
+    CUgraphExec empty_graph; /* see node_by_node.h */
 };
 
 /* They are added at the front and live as long as the process, so the list needs no lock. */
@@ -53,7 +53,11 @@ void contexts_note_end(CUcontext handle);
 void contexts_forget_ended(void);
 
 /* Under the lock. */
-void gpu_note_launch(struct gpu *gpu);
+void context_note_launch(struct context *context);
+/* Launches were not followed for a while. */
+void contexts_note_gap(void);
+/* Forgets the launches so far, and what counting has cost. The counts stay. */
+void gpu_restart(struct gpu *gpu);
 void gpu_mark_now(struct gpu *gpu);
 
 #endif

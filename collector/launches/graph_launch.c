@@ -1,37 +1,29 @@
 #include "collector/launches/graph_launch.h"
 
-#include "collector/base/log.h"
 #include "collector/base/thread.h"
-#include "collector/launches/eager.h"
-#include "collector/launches/executables.h"
 #include "collector/launches/losses.h"
+#include "collector/launches/measure.h"
+#include "collector/launches/node_by_node.h"
 #include "collector/launches/period.h"
 #include "collector/launches/sampling.h"
 #include "collector/launches/timing.h"
 #include "collector/launches/unseen.h"
 #include "collector/launches/upkeep.h"
-#include "collector/profile/grouping.h"
 #include "collector/profile/profile.h"
 #include "collector/program/captures.h"
 #include "collector/program/waiting.h"
 
-static _Thread_local struct call {
-    struct context *context; /* NULL if the launch is not followed */
-    struct queue queue;
-    struct position position;
-    uint32_t correlation;
-    struct executable *executable;
+static _Thread_local struct {
+    struct graph_call call; /* without a context if the launch is not followed */
+    struct graph_facts facts;
 
-    /* What the graph's nodes show. */
-    bool has_kernels, has_bodies, may_wait, is_known;
-    const struct kernel *launcher;
+    /* What the look at the nodes showed, if there was one. */
+    bool has_looked, needs_timing;
     struct group *wanted;
 
+    bool runs_whole, is_timed; /* in the period that is collected */
     struct bracket *bracket;
-    bool owes_records;
-} call;
-
-static _Thread_local CUgraphExec on_test;
+} now;
 
 static bool never_waits(CUgraphNodeType type)
 {
@@ -41,56 +33,57 @@ static bool never_waits(CUgraphNodeType type)
            type == CU_GRAPH_NODE_TYPE_MEM_FREE;
 }
 
-static bool inspect(struct node *node, void *unused)
+static bool inspect(struct node *node, void *argument)
 {
-    (void)unused;
+    struct graph_facts *facts = argument;
     const struct operation *operation = &node->operation;
     if (node->disabled)
         return true;
-    call.has_kernels |= operation->type == CU_GRAPH_NODE_TYPE_KERNEL;
-    call.has_bodies |= (int)operation->type == NODE_TYPE_CONDITIONAL;
-    call.may_wait |=
+    bool is_kernel = operation->type == CU_GRAPH_NODE_TYPE_KERNEL;
+    facts->kernels += is_kernel;
+    facts->has_copies |= operation->type == CU_GRAPH_NODE_TYPE_MEMCPY;
+    facts->has_bodies |= (int)operation->type == NODE_TYPE_CONDITIONAL;
+    facts->may_wait |=
         operation->kernel ? kernel_may_wait(operation->kernel) : !never_waits(operation->type);
-    call.is_known &= operation->known;
+    facts->is_known &= operation->known;
+    facts->is_listed &= is_kernel ? operation->known : operation->type != CU_GRAPH_NODE_TYPE_GRAPH;
     if (operation->kernel && operation->kernel->code.launches)
-        call.launcher = operation->kernel;
+        facts->launcher = operation->kernel;
     return true;
 }
 
-/* Under the lock. NULL for a node that gets no row. */
-static struct cell *cell_of(struct node *node)
+static struct graph_facts facts_of(const struct executable *executable)
 {
-    struct gpu *gpu = call.context->gpu;
-    const struct kernel *kernel = node->operation.kernel;
-    struct group *group = node->operation.type == CU_GRAPH_NODE_TYPE_KERNEL && !node->disabled
-                              ? executables_group_now(gpu, node, call.correlation)
-                              : NULL;
-    return group && kernel->selected
-               ? grouping_cell(&gpu->profile, group, call.position.range, ranges_overflow())
-               : NULL;
+    bool is_followed = executable && !executable->is_stale;
+    struct graph_facts facts = {.may_wait = !is_followed,
+                                .is_known = is_followed,
+                                .is_listed = is_followed && !executable->has_other_records};
+    if (executable)
+        graph_each(executable->graph, inspect, &facts);
+    facts.is_listed &= !facts.has_bodies && !facts.launcher;
+    return facts;
 }
 
-static struct launch launch_of(const struct node *node)
+static bool can_be_counted(void)
 {
-    struct launch launch = *node->operation.launch;
-    launch.config.hStream = call.queue.stream;
-    return launch;
+    return now.facts.is_known && !now.facts.may_wait && !now.facts.launcher;
 }
 
 static bool ask_policy(struct node *node, void *unused)
 {
     (void)unused;
-    struct cell *cell = cell_of(node);
+    struct cell *cell = graph_call_cell(&now.call, node);
     if (!cell)
         return true;
-    struct gpu *gpu = call.context->gpu;
+    struct gpu *gpu = now.call.context->gpu;
     profile_note_return(&gpu->profile, cell->group);
-    if (call.may_wait && !demand_reason(cell->group) && any_gpu_may_count())
+    now.needs_timing |= sampling_is_needed(&gpu->profile, cell);
+    if (now.facts.may_wait && !demand_reason(cell->group) && any_gpu_may_count())
         demand_refuse(cell->group, REASON_WAITS);
-    if (call.is_known && !call.may_wait && !call.launcher && demand_is_open(cell->group)) {
-        struct launch launch = launch_of(node);
+    if (can_be_counted() && demand_is_open(cell->group)) {
+        struct launch launch = graph_call_launch(&now.call, node);
         struct measurement measurement = {&gpu->counters, &launch, .cell = cell};
-        call.wanted = measure_is_wanted(gpu, &measurement) ? cell->group : call.wanted;
+        now.wanted = measure_is_wanted(gpu, &measurement) ? cell->group : now.wanted;
     }
     return true;
 }
@@ -98,123 +91,42 @@ static bool ask_policy(struct node *node, void *unused)
 static void look_at_nodes(CUgraphExec handle, bool collected)
 {
     LOCKED;
-    waiting_note_submission(call.queue);
-    call.executable = executables_find(handle);
-    call.is_known = call.executable && !call.executable->is_stale;
-    call.may_wait = !call.is_known;
-    if (call.executable)
-        graph_each(call.executable->graph, inspect, NULL);
-    if (!collected) {
+    struct executable *executable = now.call.executable = executables_find(handle);
+    if (collected)
+        context_note_launch(now.call.context);
+    else
         sampling_rest();
-        return;
+    waiting_note_submission(now.call.queue);
+    now.has_looked = !executable || !executable->is_settled ||
+                     !positions_equal(executable->launched_at, now.call.position);
+    now.facts = now.has_looked ? facts_of(executable) : executable->facts;
+    if (executable && now.has_looked && collected) {
+        executable->is_settled = false;
+        graph_each(executable->graph, ask_policy, NULL);
     }
-    gpu_note_launch(call.context->gpu);
-    if (call.executable && call.position.selected)
-        graph_each(call.executable->graph, ask_policy, NULL);
-}
-
-void graph_launch_enter_own(CUgraphExec *handle)
-{
-    if (!*handle)
-        *handle = on_test;
-}
-
-/* Nothing promises that the driver heeds a change to a call's parameters. A launch of no graph at
- * all succeeds only if it does. */
-static bool can_replace_graph(struct context *context)
-{
-    static atomic_bool has_failed;
-    CUgraph empty;
-    if (context->empty_graph || has_failed)
-        return !has_failed;
-    if (driver.cuGraphCreate(&empty, 0) == CUDA_SUCCESS) {
-        if (driver.cuGraphInstantiateWithFlags(&on_test, empty, 0) == CUDA_SUCCESS &&
-            driver.cuGraphLaunch(NULL, call.queue.stream) == CUDA_SUCCESS)
-            context->empty_graph = on_test;
-        driver.cuGraphDestroy(empty);
-    }
-    has_failed = !context->empty_graph;
-    if (has_failed)
-        log_once(
-            "this driver does not let roof run a graph node by node, so graphs are only timed");
-    return !has_failed;
-}
-
-/* A program may lower a kernel's limit after it has made the node. */
-static bool can_launch(struct node *node, void *unused)
-{
-    (void)unused;
-    const struct launch *launch = node->operation.launch;
-    int most = 0;
-    if (launch && launch->config.sharedMemBytes)
-        driver.cuFuncGetAttribute(&most, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                  launch->handle);
-    return !launch || launch->config.sharedMemBytes <= (unsigned)most;
-}
-
-static bool run_node(struct node *node, void *unused)
-{
-    (void)unused;
-    if (node->disabled || !node->operation.launch)
-        return node->disabled || operation_submit(&node->operation, call.queue.stream);
-    struct flight flight = {call.context->gpu, launch_of(node), node->operation.kernel,
-                            .correlation = call.correlation, .is_node = true};
-    {
-        LOCKED;
-        flight.cell = cell_of(node);
-    }
-    struct launch launch = flight.launch;
-    launch.handle = flight_begin(&flight);
-    bool launched = launch_submit(&launch);
-    flight_end(&flight, launched);
-    return launched;
-}
-
-/* The GPU is idle before and after, so this keeps its place among the graph's other launches. */
-static bool run_node_by_node(CUgraphExec *handle)
-{
-    struct graph *graph = call.executable->graph;
-    if (!graph_each(graph, can_launch, NULL))
-        return false;
-    enum reason obstacle = measure_stop_gpu(call.context->gpu, kernel_of(call.wanted));
-    if (obstacle) {
-        LOCKED;
-        demand_refuse(call.wanted, obstacle);
-        return false;
-    }
-    if (!call.context->empty_graph)
-        upkeep_read_all();
-    bool possible = can_replace_graph(call.context);
-    if (possible) {
-        bool ran = graph_each(graph, run_node, NULL);
-        driver.cuCtxSynchronize();
-        if (!ran)
-            log_message("a node of a graph failed while roof ran the graph node by node, so the "
-                        "graph's launch fails");
-        *handle = ran ? call.context->empty_graph : NULL;
-    }
-    gate_open();
-    return possible;
 }
 
 static void expect_records(void)
 {
     LOCKED;
-    struct gpu *gpu = call.context->gpu;
-    bool selected = call.position.selected;
-    sampling_time_everything();
-    if (selected && (call.has_bodies || call.launcher))
-        call.bracket = unseen_begin(gpu, call.queue, call.launcher, call.position.range);
-    call.owes_records = selected && call.has_kernels;
+    const struct graph_call *call = &now.call;
+    const struct graph_facts *facts = &now.facts;
+    bool has_unseen = facts->has_bodies || facts->launcher;
+    now.is_timed = sampling_times_graph(call->context->gpu, facts, now.needs_timing);
+    if (!now.is_timed)
+        return;
+    if (call->position.selected && has_unseen)
+        now.bracket =
+            unseen_begin(call->context->gpu, call->queue, facts->launcher, call->position.range);
     struct expectation expectation = {.several = true,
-                                      .selected = selected,
-                                      .range = call.position.range,
-                                      .serial = call.executable ? call.executable->serial : 0,
-                                      .has_bodies = call.has_bodies || call.launcher,
-                                      .only_bodies = !call.launcher,
-                                      .unseen = unseen_cell(call.bracket)};
-    timing_expect(call.correlation, expectation);
-    if (expectation.has_bodies && !call.has_kernels)
+                                      .is_listed = facts->is_listed,
+                                      .position = call->position,
+                                      .serial = call->executable ? call->executable->serial : 0,
+                                      .has_bodies = has_unseen,
+                                      .only_bodies = !facts->launcher,
+                                      .unseen = unseen_cell(now.bracket)};
+    timing_expect(call->correlation, expectation);
+    if (has_unseen && !facts->kernels)
         timing_expect_bodies(expectation);
 }
 
@@ -222,28 +134,61 @@ void graph_launch_enter(CUgraphExec *handle, struct queue queue, uint32_t correl
 {
     if (captures_include(queue))
         return;
-    call = (struct call){context_find(queue.context), queue, ranges_position(),
-                         .correlation = correlation};
-    if (!call.context)
+    now = (__typeof__(now)){.call = {context_find(queue.context), queue, ranges_position(),
+                                     .correlation = correlation}};
+    if (!now.call.context)
         return;
     bool collected = period_includes_now();
     look_at_nodes(handle ? *handle : NULL, collected);
-    bool replaced = handle && call.wanted && run_node_by_node(handle);
+    bool replaced = handle && now.wanted && node_by_node_run(&now.call, now.wanted, handle);
     /* No graph is launched while a pass is open, not even an empty one. */
     upkeep_read_all();
-    if (collected && !replaced)
+    now.runs_whole = collected && !replaced;
+    if (now.runs_whole)
         expect_records();
+}
+
+static bool add_launch(struct node *node, void *unused)
+{
+    (void)unused;
+    struct cell *cell = graph_call_cell(&now.call, node);
+    if (!cell)
+        return true;
+    struct gpu *gpu = now.call.context->gpu;
+    if (!now.has_looked)
+        profile_note_return(&gpu->profile, cell->group);
+    profile_add_launch(cell, now.is_timed ? TIMING_ASKED : TIMING_SKIPPED, true);
+    now.call.executable->is_settled &=
+        !sampling_is_needed(&gpu->profile, cell) &&
+        !(can_be_counted() && gpu_may_count(gpu) && demand_is_open(cell->group));
+    return true;
+}
+
+/* This goes through all nodes, but the GPU is at work on them by now. */
+static void add_launches(struct executable *executable)
+{
+    executable->facts = now.facts = facts_of(executable);
+    executable->launched_at = now.call.position;
+    executable->is_settled = true;
+    graph_each(executable->graph, add_launch, NULL);
+}
+
+static void conclude(bool launched)
+{
+    LOCKED;
+    if (launched && now.runs_whole && now.facts.is_listed)
+        add_launches(now.call.executable);
+    /* Another thread may have begun a pause since the entry. */
+    if (launched && now.is_timed && now.facts.kernels && !sampling_pauses())
+        losses_note_graph_launch();
+    unseen_end(now.bracket, launched);
+    if (launched && now.facts.may_wait && any_gpu_may_count())
+        waiting_watch(now.call.queue, NULL);
 }
 
 void graph_launch_exit(bool launched)
 {
-    if (launched && call.owes_records)
-        losses_note_graph_launch();
-    if (call.context && (call.bracket || call.may_wait)) {
-        LOCKED;
-        unseen_end(call.bracket, launched);
-        if (launched && call.may_wait && any_gpu_may_count())
-            waiting_watch(call.queue, NULL);
-    }
-    call = (struct call){0};
+    if (now.call.context)
+        conclude(launched);
+    now.call.context = NULL;
 }

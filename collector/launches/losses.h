@@ -15,5 +15,7 @@ void losses_note_ending(void);
 
 /* Says what is missing, if anything is. */
 void losses_report(void);
+/* The same while the program runs, for a server that never ends. It repeats itself seldom. */
+void losses_tend(void);
 
 #endif

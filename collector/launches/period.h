@@ -6,6 +6,12 @@
 
 /* Safe from any thread. */
 bool period_includes_now(void);
+/* Whether it has begun or soon will, as far as the monitor can know that beforehand. */
+bool period_is_near(void);
+/* How long the run has lasted, or in standby the capture. */
+double period_seconds(void);
+/* A capture is asked for a moment before it begins. */
+void period_set_capture(bool asked_for, bool captured);
 bool period_is_over(void);
 void period_set_profiler(bool started);
 

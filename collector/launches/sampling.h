@@ -5,14 +5,18 @@
 #ifndef ROOF_COLLECTOR_SAMPLING_H
 #define ROOF_COLLECTOR_SAMPLING_H
 
-#include "collector/launches/gpus.h"
+#include "collector/launches/executables.h"
 
 /* Whether the launch that is about to happen gets an activity record. `cell` may be NULL. */
 bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
                     bool needed);
 
-/* Before a graph's launch, whose kernels are known by their records. It lasts for the whole run. */
-void sampling_time_everything(void);
+/* The same for all kernels of a graph. */
+bool sampling_times_graph(struct gpu *gpu, const struct graph_facts *facts, bool needed);
+
+/* Whether the cell's next launch can't wait for the next burst. */
+bool sampling_is_needed(const struct profile *profile, const struct cell *cell);
+bool sampling_pauses(void);
 
 /* Before each copy, since all of those are timed. */
 void sampling_note_copy(void);

@@ -10,7 +10,6 @@
 #include "collector/launches/losses.h"
 #include "collector/profile/grouping.h"
 #include "collector/profile/profile.h"
-#include "collector/program/ranges.h"
 
 /* Later releases only append to these records. Every header from 12.0 to 13 declares them. */
 typedef CUpti_ActivityKernel9 kernel_record;
@@ -57,6 +56,13 @@ void timing_expect_bodies(struct expectation expectation)
     bodies = expectation;
 }
 
+void timing_forget(void)
+{
+    map_clear(&young, free_list);
+    map_clear(&old, free_list);
+    bodies = (struct expectation){0};
+}
+
 /* A call's records come in the order of its launches. */
 static bool take_expectation(const kernel_record *record, struct expectation *taken)
 {
@@ -80,6 +86,18 @@ static bool take_expectation(const kernel_record *record, struct expectation *ta
 }
 
 /* A kernel whose arguments were never seen is known by its name and geometry alone. */
+static struct cell *cell_by_name(struct gpu *gpu, const struct node_record *record,
+                                 struct position position)
+{
+    struct kernel *kernel = kernel_of_symbol(gpu->device.ordinal, record->symbol);
+    struct arguments none;
+    none.count = 0;
+    struct group *group = kernel && kernel->selected && position.selected
+                              ? grouping_find(&gpu->profile, kernel, &record->geometry, &none)
+                              : NULL;
+    return group ? grouping_cell(&gpu->profile, group, position.range, ranges_overflow()) : NULL;
+}
+
 static struct cell *add_launch(struct gpu *gpu, const kernel_record *record,
                                const struct expectation *expected)
 {
@@ -89,21 +107,13 @@ static struct cell *add_launch(struct gpu *gpu, const kernel_record *record,
         (uint32_t)record->dynamicSharedMemory,
         .attributes = launch_hash_cluster(record->clusterX, record->clusterY, record->clusterZ),
     };
-    struct group *group = executables_group_of_record(record->correlationId ? expected->serial : 0,
-                                                      record->graphNodeId, record->correlationId,
-                                                      record->name, &geometry);
-    struct kernel *kernel =
-        group ? kernel_of(group) : kernel_of_symbol(gpu->device.ordinal, record->name);
-    if (!kernel || !kernel->selected)
-        return NULL;
-    if (!group) {
-        struct arguments none;
-        none.count = 0;
-        group = grouping_find(&gpu->profile, kernel, &geometry, &none);
-    }
-    struct cell *cell =
-        group ? grouping_cell(&gpu->profile, group, expected->range, ranges_overflow()) : NULL;
-    if (cell)
+    struct node_record found = {record->correlationId ? expected->serial : 0, record->graphNodeId,
+                                record->correlationId, record->name, geometry};
+    struct cell *cell = NULL;
+    bool is_node = executables_cell_of_record(gpu, &found, expected->position, &cell);
+    if (!is_node)
+        cell = cell_by_name(gpu, &found, expected->position);
+    if (cell && !(is_node && expected->is_listed))
         profile_add_launch(cell, TIMING_ASKED, record->graphNodeId != 0);
     return cell;
 }
@@ -118,9 +128,9 @@ static void take_kernel(const kernel_record *record)
     records++;
     if (expected.has_bodies)
         bodies = expected;
-    if (expected.selected && record->name)
+    if (expected.several && record->name)
         expected.cell = add_launch(gpu, record, &expected);
-    if (expected.selected && record->graphNodeId && !in_body)
+    if (expected.several && record->graphNodeId && !in_body)
         losses_note_graph_record(record->correlationId);
     if (!record->start || record->end <= record->start) {
         losses_note_record_without_times();

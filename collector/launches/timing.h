@@ -3,6 +3,7 @@
 #define ROOF_COLLECTOR_TIMING_H
 
 #include "collector/launches/gpus.h"
+#include "collector/program/ranges.h"
 
 /* What to do with a call's records. With all zeros, its kernel only keeps the GPU busy. */
 struct expectation {
@@ -13,10 +14,10 @@ struct expectation {
     bool was_awaited;    /* by roof, which has booked its time as its own */
     struct cell *unseen; /* whose bracket holds the launch */
 
-    /* For any number of kernels, such as a graph's, whose launches are added as their records come.
-     */
-    bool several, selected, has_bodies, only_bodies;
-    struct range *range;
+    /* For any number of kernels, such as a graph's. Their launches are added as their records come,
+     * but for the nodes of a graph that `is_listed`. */
+    bool several, is_listed, has_bodies, only_bodies;
+    struct position position;
     uint64_t serial; /* of the executable graph */
 
     struct expectation *next;
@@ -26,6 +27,9 @@ struct expectation {
 void timing_expect(uint32_t correlation, struct expectation expectation);
 /* The records of a conditional node's body name no call. They go to the latest such graph. */
 void timing_expect_bodies(struct expectation expectation);
+
+/* The records that are still to come are not wanted. */
+void timing_forget(void);
 
 /* Takes in the buffers that CUPTI has returned. It takes the lock itself, one buffer at a time. */
 bool timing_collect(double patience);

@@ -102,15 +102,20 @@ static bool claim_path(struct place *place)
     return false;
 }
 
+bool file_print(FILE *out, const struct rows *rows)
+{
+    roof_csv_write_header(out, settings.metrics, settings.metric_count);
+    for (size_t i = 0; i < rows->count && !ferror(out); i++)
+        roof_csv_write_row(out, &rows->at[i]->csv, rows->at[i]->extras, settings.metric_count);
+    return fflush(out) == 0 && !ferror(out);
+}
+
 static bool write_rows(const struct place *place, int file, const struct rows *rows)
 {
     FILE *out = file >= 0 ? fdopen(file, "w") : NULL;
     if (!out)
         return false;
-    roof_csv_write_header(out, settings.metrics, settings.metric_count);
-    for (size_t i = 0; i < rows->count && !ferror(out); i++)
-        roof_csv_write_row(out, &rows->at[i]->csv, rows->at[i]->extras, settings.metric_count);
-    bool written = fflush(out) == 0 && !ferror(out);
+    bool written = file_print(out, rows);
     /* The file system's clock may lag behind the one that dates the job. */
     int64_t now = job_now_ns();
     if (written && !place->is_stream)

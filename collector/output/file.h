@@ -15,6 +15,9 @@ void file_prepare(void);
  */
 bool file_write(const struct rows *rows, bool final);
 
+/* Writes the CSV to any stream, and flushes it. */
+bool file_print(FILE *out, const struct rows *rows);
+
 /* Where the rows were last written, or NULL. */
 const char *file_path(void);
 

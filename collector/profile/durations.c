@@ -42,7 +42,14 @@ bool durations_add(struct durations *durations, double nanoseconds, uint64_t cou
     durations->buckets[at].sum_ns += (double)count * nanoseconds;
     durations->count += count;
     durations->sum_ns += (double)count * nanoseconds;
+    durations->sum_of_squares += (double)count * nanoseconds * nanoseconds;
     return is_new;
+}
+
+double durations_relative_variance(const struct durations *durations)
+{
+    double sum = durations->sum_ns;
+    return sum > 0 ? (double)durations->count * durations->sum_of_squares / (sum * sum) - 1 : 0;
 }
 
 bool durations_within(double one, double other, double ratio)

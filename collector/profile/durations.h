@@ -9,13 +9,16 @@
 /* All zeros is an empty one. */
 struct durations {
     uint64_t count;
-    double sum_ns;
+    double sum_ns, sum_of_squares;
     struct bucket *buckets; /* those that are not empty, the shortest first */
     size_t bucket_count;
 };
 
 /* Adds this many launches of one duration. Returns whether no earlier one took as long. */
 bool durations_add(struct durations *durations, double nanoseconds, uint64_t count);
+
+/* Their variance over the square of their mean; 0 if there are none. */
+double durations_relative_variance(const struct durations *durations);
 
 /* Launches whose durations lie together. The times are NaN where they are unknown. */
 struct band {

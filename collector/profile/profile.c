@@ -1,13 +1,16 @@
 #include "collector/profile/profile.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
 #include "collector/profile/samples.h"
 #include "collector/thresholds.h"
 
 /*
- * Untimed launches are shared among about this many of the next timed ones. A mean over the timed
- * launches alone would lean to the start of the run, where all are timed.
+ * Untimed launches are shared among those whose records are on their way, and about this many later
+ * ones. A mean over the timed launches alone would lean to the start of the run, where all are
+ * timed.
  */
 #define SPREAD_OVER 8
 
@@ -28,6 +31,18 @@ void profile_note_return(struct profile *profile, struct group *group)
 bool profile_loops(const struct profile *profile)
 {
     return profile->returned_groups >= LOOP_EVIDENCE;
+}
+
+void profile_restart(struct profile *profile)
+{
+    for (struct group *group = profile->groups; group; group = group->next) {
+        for (struct cell *cell = group->cells; cell; cell = cell->next) {
+            free(cell->durations.buckets);
+            *cell = (struct cell){.next = cell->next, .group = group, .range = cell->range};
+        }
+    }
+    profile->timeline = (struct timeline){0};
+    profile->timed_ns = 0;
 }
 
 void profile_add_launch(struct cell *cell, enum timing timing, bool in_graph)
@@ -57,7 +72,8 @@ static void add_to_history(struct history *history, double nanoseconds)
 void profile_add_duration(struct profile *profile, struct cell *cell, double nanoseconds)
 {
     struct group *group = cell->group;
-    uint64_t others = (cell->unrepresented + SPREAD_OVER - 1) / SPREAD_OVER;
+    uint64_t sharers = SPREAD_OVER + cell->timings_asked - MIN(cell->timed, cell->timings_asked);
+    uint64_t others = (cell->unrepresented + sharers - 1) / sharers;
     cell->unrepresented -= others;
     cell->timed++;
     durations_add(&cell->durations, nanoseconds, 1 + others);

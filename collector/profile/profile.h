@@ -9,6 +9,9 @@ void profile_note_return(struct profile *profile, struct group *group);
 /* Whether the program has shown that it repeats its launches. */
 bool profile_loops(const struct profile *profile);
 
+/* Empties the cells and the timeline. The groups keep their durations and samples. */
+void profile_restart(struct profile *profile);
+
 enum timing {
     TIMING_ASKED,
     TIMING_SKIPPED,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "collector/base/map.h"
+#include "collector/program/captured_ranges.h"
 
 #define MAX_NESTING 8
 
@@ -166,6 +167,7 @@ static struct graph *copy(int ordinal, CUcontext context, CUgraph source, int ne
         struct node *node = &graph->nodes[i];
         CUgraph child;
         node->id = id_of(handles[i]);
+        node->captured_at = captured_ranges_of(node->id);
         node->operation = read_operation(ordinal, context, handles[i]);
         if (node->operation.type == CU_GRAPH_NODE_TYPE_GRAPH &&
             driver.cuGraphChildGraphNodeGetGraph(handles[i], &child) == CUDA_SUCCESS)
@@ -234,8 +236,19 @@ struct node *graph_find(struct graph *graph, CUgraphNode handle)
     return id ? find(graph, id) : NULL;
 }
 
+void graph_note_capture(CUgraphNode handle)
+{
+    struct position position = ranges_position();
+    if (position.range)
+        captured_ranges_note(id_of(handle), position);
+}
+
 void graph_note_clone(struct graph *graph, CUgraphNode original, CUgraphNode clone)
 {
+    if (!graph) {
+        captured_ranges_note(id_of(clone), captured_ranges_of(id_of(original)));
+        return;
+    }
     struct node *node = graph_find(graph, original);
     if ((uintptr_t)node - (uintptr_t)graph->nodes < graph->count * sizeof *node)
         node->run_id = id_of(clone);
@@ -262,6 +275,7 @@ void graph_update(struct graph *graph, struct graph *newer)
         struct node *node = &graph->nodes[i], unknown = {.operation.type = node->operation.type};
         struct node *other = paired ? &newer->nodes[i] : &unknown;
         node_update(node, other->operation);
+        node->captured_at = other->captured_at;
         other->operation = (struct operation){0};
         if (node->child) {
             graph_update(node->child, other->child);

@@ -3,6 +3,7 @@
 #define ROOF_COLLECTOR_GRAPH_H
 
 #include "collector/program/kernel.h"
+#include "collector/program/ranges.h"
 
 #define NODE_TYPE_CONDITIONAL 13
 
@@ -19,6 +20,7 @@ struct node {
     /* CUPTI's ids: in the graph that was instantiated, and in its records, or 0 while unknown. */
     uint64_t id, run_id;
     struct operation operation;
+    struct position captured_at;
     struct graph *child;
     bool disabled, updated;
     size_t *after, after_count; /* the places of the nodes that it depends on */
@@ -40,7 +42,10 @@ void graph_free(struct graph *graph);
 bool graph_each(struct graph *graph, bool (*visit)(struct node *, void *), void *argument);
 
 struct node *graph_find(struct graph *graph, CUgraphNode handle);
-/* While the driver instantiates the graph, it copies each of its own nodes. */
+/* The calling thread's work has been captured as this node. */
+void graph_note_capture(CUgraphNode handle);
+/* The driver copies each node for a clone, and each of its own while it instantiates a graph. With
+ * the first, `graph` is NULL. */
 void graph_note_clone(struct graph *graph, CUgraphNode original, CUgraphNode clone);
 
 /* `parameters` are those that the driver takes for a node of that type; with NULL it is unknown. */

@@ -15,12 +15,13 @@
 
 enum {
     MAX_DEPTH = 32,
-    LONGEST_LINE = 3 * MAX_DEPTH, /* started ranges, the main thread's, and another thread's */
+    /* Started ranges, the main thread's and another thread's; at a launch and at a capture. */
+    LONGEST_LINE = 6 * MAX_DEPTH,
     MAX_CHILDREN = 1024,
 };
 
 struct range {
-    struct range *parent;
+    struct range *parent, *older;
     struct range *pattern; /* the same name with "#" for its digits, if it has any */
     const char *name;      /* the end of `path` */
     unsigned children, instances;
@@ -44,6 +45,7 @@ struct stack {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map ranges_by_key;
 static struct range overflow = {.name = "(other)", .path = "(other)"};
+static struct range *newest = &overflow;
 static unsigned top_level_count;
 
 static struct stack started;
@@ -94,6 +96,8 @@ static struct range *intern(struct range *parent, const char *name)
         return &overflow;
     }
     range->parent = parent;
+    range->older = newest;
+    newest = range;
     range->name = range->path + strlen(range->path) - strlen(name);
     range->selected = settings_select_range(range->path);
     ++*siblings;
@@ -207,7 +211,7 @@ static void lock_and_catch_up(void)
     struct position outer = top_of(&started, (struct position){0});
     if (thread_role == AUTOGRAD && main_thread.range)
         outer = main_thread;
-    if (outer.range != outermost.range || outer.selected != outermost.selected) {
+    if (!positions_equal(outer, outermost)) {
         outermost = outer;
         replace_parents(&pushed, 0, outer);
     }
@@ -282,6 +286,47 @@ struct position ranges_position(void)
     return position;
 }
 
+/* The range and those around it, the outermost last. Returns their number. */
+static size_t line_of(struct range *range, struct range *line[LONGEST_LINE])
+{
+    size_t depth = 0;
+    for (; range && depth < LONGEST_LINE; range = range->parent)
+        line[depth++] = range;
+    return depth;
+}
+
+/* A graph that was captured in "step 1" is launched in "step 2". */
+static bool are_alike(const struct range *one, const struct range *other)
+{
+    return strcmp((one->pattern ? one->pattern : one)->name,
+                  (other->pattern ? other->pattern : other)->name) == 0;
+}
+
+struct position ranges_join(struct position outer, struct position inner)
+{
+    if (!inner.range)
+        return outer;
+    struct range *outers[LONGEST_LINE], *inners[LONGEST_LINE];
+    size_t depth = line_of(outer.range, outers), left = line_of(inner.range, inners);
+    ranges_lock();
+    while (depth && left && are_alike(outers[--depth], inners[left - 1]))
+        left--;
+    while (left-- > 0)
+        outer = enter(outer, inners[left]->name, inner.selected);
+    ranges_unlock();
+    return outer;
+}
+
+void ranges_forget_declared(void)
+{
+    ranges_lock();
+    for (struct range *range = newest; range; range = range->older) {
+        range->declared = (struct declared_work){0};
+        range->has_declared = false;
+    }
+    ranges_unlock();
+}
+
 static void add_declared(struct range *range, struct declared_work work)
 {
     range->declared.flops += work.flops;
@@ -303,9 +348,7 @@ bool ranges_declare(double flops, double bytes)
 struct range *ranges_reported(struct range *range)
 {
     struct range *line[LONGEST_LINE], *reported = NULL;
-    size_t depth = 0;
-    for (; range && depth < LONGEST_LINE; range = range->parent)
-        line[depth++] = range;
+    size_t depth = line_of(range, line);
     ranges_lock();
     while (depth-- > 0) {
         struct range *step = line[depth];

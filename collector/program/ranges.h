@@ -18,6 +18,11 @@ struct position {
     bool selected; /* it passes ROOF_NVTX */
 };
 
+static inline bool positions_equal(struct position one, struct position other)
+{
+    return one.range == other.range && one.selected == other.selected;
+}
+
 /* Nested ranges of the calling thread. Both return the depth within `domain`, as NVTX does. */
 int ranges_push(const void *domain, const char *name);
 int ranges_pop(const void *domain);
@@ -28,11 +33,17 @@ void ranges_end(uint64_t id);
 
 struct position ranges_position(void);
 
+/* Where a node is that was captured at `inner` and is launched at `outer`. The ranges that both
+ * begin with are named once. */
+struct position ranges_join(struct position outer, struct position inner);
+
 /* The range that stands for all those past the limits. */
 struct range *ranges_overflow(void);
 
 /* Adds useful work to the calling thread's innermost range. False if there is none. */
 bool ranges_declare(double flops, double bytes);
+
+void ranges_forget_declared(void);
 
 struct declared_work {
     double flops, bytes;

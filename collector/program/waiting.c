@@ -80,12 +80,26 @@ static void note_unknown(void)
     latest_unknown = ++count;
 }
 
+/* A watch without a stream is for its whole context. */
+static bool is_recorded(const struct watch *watch)
+{
+    struct queue queue = watch->queue;
+    return queue.stream ? driver.cuEventRecord(watch->event, queue.stream) == CUDA_SUCCESS
+                        : driver.cuCtxRecordEvent(queue.context, watch->event) == CUDA_SUCCESS;
+}
+
+static bool can_record(const struct watch *watch, struct queue queue)
+{
+    return same_queue(watch, queue) || (!watch->queue.stream && driver.cuCtxRecordEvent &&
+                                        watch->queue.context == queue.context);
+}
+
 static void record_event(struct watch *watch)
 {
     if (!watch->event &&
         driver.cuEventCreate(&watch->event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
         watch->event = NULL;
-    if (watch->event && driver.cuEventRecord(watch->event, watch->queue.stream) == CUDA_SUCCESS)
+    if (watch->event && is_recorded(watch))
         return;
     if (watch->event)
         driver.cuEventDestroy_v2(watch->event);
@@ -120,13 +134,27 @@ void waiting_watch(struct queue queue, struct kernel *kernel)
     }
 }
 
+void waiting_watch_context(CUcontext context)
+{
+    struct queue whole = {context, NULL};
+    struct watch **link = &watches;
+    while (*link && !same_queue(*link, whole))
+        link = &(*link)->next;
+    if (*link && (*link)->event)
+        driver.cuEventDestroy_v2((*link)->event);
+    if (*link)
+        drop(link);
+    add(whole, NULL);
+    note_unknown();
+}
+
 void waiting_note_submission(struct queue queue)
 {
     for (struct watch **link = &watches, *watch; (watch = *link);) {
         bool ordered =
             same_queue(watch, queue) || (!concurrency && (queue.stream == CU_STREAM_LEGACY ||
                                                           watch->queue.stream == CU_STREAM_LEGACY));
-        if (!watch->event && same_queue(watch, queue) && !captures_any())
+        if (!watch->event && can_record(watch, queue) && !captures_any())
             record_event(watch);
         if (watch->kernel && !watch->in_company && !ordered) {
             if (close_if_ended(link))

@@ -11,6 +11,9 @@
 /* Follows work that was just submitted and may wait: a kernel, or with NULL anything else. */
 void waiting_watch(struct queue queue, struct kernel *kernel);
 
+/* Follows all that the context has been given so far, from the next submission to it on. */
+void waiting_watch_context(CUcontext context);
+
 /* The program is about to submit work, which a watched kernel in another stream may be waiting for.
  */
 void waiting_note_submission(struct queue queue);

@@ -1,8 +1,10 @@
 add_executable(roof
+    capture.c
     companion.c
     diff.c
     doctor.c
     main.c
+    overview.c
     peaks.c
     plot.c
     probe.c

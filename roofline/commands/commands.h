@@ -3,6 +3,7 @@
 #define ROOF_COMMANDS_COMMANDS_H
 
 int roof_command_run(int argc, char **argv);
+int roof_command_capture(int argc, char **argv);
 int roof_command_doctor(int argc, char **argv);
 int roof_command_report(int argc, char **argv);
 int roof_command_plot(int argc, char **argv);

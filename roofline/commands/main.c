@@ -11,6 +11,7 @@ static const struct command {
     const char *summary; /* NULL for a command that only roof itself starts */
 } commands[] = {
     {"run", roof_command_run, "Run a program and show its roofline"},
+    {"capture", roof_command_capture, "Collect a few seconds of a job that stands by"},
     {"doctor", roof_command_doctor, "Find out why counters are refused, and the fix"},
     {"report", roof_command_report, "Rank the kernels of a run by the time to win"},
     {"plot", roof_command_plot, "Draw the roofline: terminal, SVG, PNG or HTML"},

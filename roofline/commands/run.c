@@ -1,21 +1,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "roofline/chart/terminal.h"
 #include "roofline/commands/commands.h"
 #include "roofline/commands/companion.h"
+#include "roofline/commands/overview.h"
 #include "roofline/launch/child.h"
 #include "roofline/launch/environment.h"
 #include "roofline/launch/flags.h"
 #include "roofline/launch/outputs.h"
 #include "roofline/launch/progress.h"
 #include "roofline/launch/silence.h"
-#include "roofline/read/table.h"
-#include "roofline/report/ranking.h"
 #include "roofline/support/output.h"
 #include "roofline/support/say.h"
-
-#define KERNELS_SHOWN 10
 
 static int print_help(void)
 {
@@ -32,14 +28,7 @@ static void print_results(const struct roof_watch *watch, struct roof_outputs ou
     struct roof_table table = {0};
     bool is_empty = roof_outputs_read(watch, &table) && table.count == 0;
     if (table.count > 0) {
-        struct roof_request request = {.print = roof_print_table, .top = KERNELS_SHOWN};
-        fputc('\n', stderr);
-        roof_ranking_print_table(stderr, &table, &request);
-        struct roof_groups kernels = roof_groups_make(table.rows, table.count, ROOF_BY_KERNEL);
-        fputc('\n', stderr);
-        roof_chart_terminal(stderr, kernels.rows, kernels.count);
-        fputc('\n', stderr);
-        roof_groups_free(&kernels);
+        roof_overview_print(stderr, &table);
     } else if (is_empty && !outputs.unfinished && !outputs.unsaved) {
         roof_say("no kernel was recorded: the filters, --delay or --duration left none, or the "
                  "collector failed as said above");
@@ -71,20 +60,24 @@ static int supervise(char **program, const struct roof_options *options, struct 
     int status = roof_child_start(program, &child);
     if (status)
         return status;
+    if (options->standby && !options->quiet)
+        roof_say("standing by. `roof capture %ld` collects a few seconds of this job", (long)child);
     struct roof_watch watch = {0};
     struct roof_progress progress = {0};
     while (!roof_child_wait(child, wait_status)) {
         roof_watch_update(&watch, inbox);
-        if (!options->quiet)
+        if (!options->quiet && !options->standby)
             roof_progress_show(&progress, &watch);
     }
     roof_progress_erase(&progress);
     roof_watch_update(&watch, inbox);
     roof_inbox_close(inbox); /* Processes that still run must not wait for this one. */
     struct roof_outputs outputs = roof_outputs_count(&watch);
+    /* In standby no process writes a file. */
+    outputs.launched += options->standby && watch.seen[ROOF_EVENT_STARTED];
     if (!outputs.launched)
         roof_silence_explain(&watch, program[0]);
-    else if (!options->quiet)
+    else if (!options->quiet && !options->standby)
         print_results(&watch, outputs);
     roof_outputs_list_unsaved(&watch);
     if (options->require_counters && *wait_status == 0)

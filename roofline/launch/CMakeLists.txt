@@ -1,6 +1,8 @@
 add_library(roof_launch STATIC
+    capture.c
     child.c
     environment.c
+    family.c
     flags.c
     inbox.c
     outputs.c

@@ -1,5 +1,6 @@
 add_library(roof_model STATIC
     cache.c
+    capture.c
     ceilings.c
     columns.c
     csv_writer.c

@@ -30,6 +30,8 @@ const struct roof_option roof_option_table[] = {
      "Time to let pass after CUDA starts", AT(delay)},
     {"ROOF_DURATION", "duration", 0, ROOF_OPTION_NUMBER, "SECONDS", "0",
      "Time to collect for; 0 is to the end", AT(duration)},
+    {"ROOF_STANDBY", "standby", 0, ROOF_OPTION_SWITCH, NULL, "0",
+     "Collect nothing until `roof capture` asks", AT(standby)},
     {"ROOF_KERNELS", "kernels", 0, ROOF_OPTION_PATTERN, "REGEX", NULL,
      "Only kernels whose name matches", AT(kernels)},
     {"ROOF_EXCLUDE", "exclude", 0, ROOF_OPTION_PATTERN, "REGEX", NULL,
@@ -150,6 +152,12 @@ bool roof_option_parse(const struct roof_option *option, const char *value,
 
 static bool is_consistent(const struct roof_options *options, struct roof_option_error *error)
 {
+    if (options->standby && (options->delay > 0 || options->duration > 0)) {
+        snprintf(error->message, sizeof error->message,
+                 "ROOF_STANDBY (--standby) leaves it to `roof capture` when to collect, so it does "
+                 "not go with ROOF_DELAY (--delay) or ROOF_DURATION (--duration)");
+        return false;
+    }
     if (options->source != ROOF_SOURCE_SOFTWARE || !(options->require_counters || options->metrics))
         return true;
     snprintf(error->message, sizeof error->message,

@@ -28,7 +28,7 @@ struct roof_options {
     int mode, source;
     double replay_budget, counting_budget, delay, duration;
     const char *kernels, *exclude, *nvtx, *metrics;
-    bool profiler_api, time_all, require_counters;
+    bool standby, profiler_api, time_all, require_counters;
     int backend;
     const char *cupti;
     bool quiet, verbose;

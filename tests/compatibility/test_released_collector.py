@@ -23,7 +23,7 @@ from sim.simulation import (
 
 LOOP = "repeat 30; launch add; end"
 # Kernel `add` runs in a range, before 1,000 s have passed. Kernel `mul` runs with the profiler on.
-TWO = f"""{ADD}; kernel mul {ADDING}; push step; {LOOP}; pop; skip 1000
+TWO = f"""{ADD}; kernel mul {ADDING}; push step; {LOOP}; pop; skip 1000; tick; tick
     profiler start; repeat 30; launch mul; end; profiler stop"""
 DENIED = {"SIM_FAIL": "cuptiProfilerBeginSession", "SIM_ERROR": 35}
 

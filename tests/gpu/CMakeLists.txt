@@ -1,7 +1,7 @@
 roof_cuda_program(roof-gpu-cases SOURCES
     "${PROJECT_SOURCE_DIR}/kernels/common/program.c" cases/main.c cases/job.c cases/kernels.cu
     cases/driver.c cases/work.c cases/look_alikes.c cases/replays.c cases/ways.c cases/hazards.c
-    cases/ranges.c cases/graphs.c cases/endings.c)
+    cases/ranges.c cases/graphs.c cases/engine.c cases/endings.c)
 target_link_options(roof-gpu-cases PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/tests/loading.exports")
 
 add_library(loading MODULE ../loading.c)
@@ -25,7 +25,7 @@ target_link_options(twins_check PRIVATE LINKER:-z,nodelete)
 
 # They share the GPU's counters, so ctest runs one at a time.
 foreach(test counts known_work safety refusal ranges graphs processes torch serving gpt2 jax_cupy
-             twins software)
+             twins software standby)
     roof_script_test(test_gpu_${test})
     set_tests_properties(test_gpu_${test} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endforeach()

@@ -89,7 +89,7 @@ add_library(record_trace MODULE ../traces/record.c)
 target_link_libraries(record_trace roof_collector_parts)
 add_dependencies(sim record_trace)
 
-foreach(test counts costs endings graphs graph_safety load options output processes ranges refusal
+foreach(test counts costs endings graphs graph_safety graph_timing load options output processes ranges refusal
              safety shapes threads traces twins varying)
     roof_script_test(test_sim_${test})
 endforeach()
@@ -97,5 +97,6 @@ roof_script_test(test_sim_hosts)
 set_tests_properties(test_sim_threads PROPERTIES LABELS threads)
 if(TARGET roof)
     roof_script_test(test_sim_command)
+    roof_script_test(test_sim_standby)
     add_dependencies(sim roof)
 endif()

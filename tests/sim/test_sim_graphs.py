@@ -154,6 +154,34 @@ class Graphs(Case):
         for size, row in zip((3, 2, 1), rows):
             self.assert_adds(row, size * N, launches=1030, total_time_ns=1030 * size * 40000)
 
+    def test_a_node_keeps_the_ranges_that_it_was_captured_in(self):
+        layers = "push first; launch add stream=1; pop; push second; launch add stream=1; pop"
+        script = (
+            f"{ADD}; capture stream=1; {layers}; launch add stream=1; end; push step; {REPLAYS}"
+        )
+
+        def check(**options):
+            rows = self.simulate(script, **options).rows
+            self.assertEqual(column(rows, "nvtx"), ["step", "step/first", "step/second"])
+            self.assertEqual(column(rows, "total_time_ns"), [50 * 40000] * 3)
+
+        self.each(check, MODES)
+        self.assert_adds(self.simulate(script, ROOF_NVTX="second").row(), launches=50)
+        self.assert_adds(self.simulate(script, ROOF_NVTX="^step/first$").row(), launches=50)
+
+    def test_ranges_around_both_the_capture_and_the_launch_are_named_once(self):
+        capture = "capture stream=1; push layer; launch add stream=1; pop; end"
+        script = f"{ADD}; push serve; push step1; {capture}; pop; push step2; {REPLAYS}"
+        self.assertEqual(self.simulate(script).row()["nvtx"], "serve/step2/layer")
+
+    def test_an_update_brings_the_ranges_of_its_own_capture(self):
+        capture = "capture stream=1; push {}; launch add stream=1; pop; end".format
+        rows = self.simulate(
+            f"""{ADD}; {capture("old")}; instantiate; repeat 7; launch-graph; end
+            {capture("new")}; update; repeat 11; launch-graph; end"""
+        ).rows
+        self.assertEqual({row["nvtx"]: row["launches"] for row in rows}, {"old": 7, "new": 11})
+
     def test_child_graphs(self):
         run = self.simulate(
             f"{KERNELS}; launch add; new-graph; node add; nest; node mma; {REPLAYS}"

@@ -38,7 +38,7 @@ class Load(Case):
         self.assertGreaterEqual(run.row("rare")["timed_launches"], 2)
 
     @unittest.skipIf(SANITIZED, "launches are too slow to be sampled")
-    def test_a_slow_pace_is_timed_in_full_but_a_wait_between_steps_is_not_one(self):
+    def test_a_slow_pace_is_timed_more_often_but_a_wait_between_steps_is_not_one(self):
         def timed(steps, launches):
             script = f"{ADD}; repeat {steps}; repeat {launches}; launch add; end; skip 0.1; end"
             return self.simulate(script, SIM_TIME="modelled").row()["timed_launches"]
@@ -49,9 +49,9 @@ class Load(Case):
     def test_a_heavy_kernel_whose_durations_jump_is_timed_in_full(self):
         step = f"set-elements {N}+{N}i%3; launch k; skip 0.0001"
         script = f"kernel k {ADDING} varies; repeat 30000; {step}; end"
-        self.assertGreater(
-            self.simulate(script, SIM_TIME="modelled").row()["timed_launches"], 29000
-        )
+        row = self.simulate(script, SIM_TIME="modelled").row()
+        self.assertGreater(row["timed_launches"], 15000)
+        self.assertAlmostEqual(row["total_time_ns"] / (30000 * 80000), 1, delta=0.01)
 
     def test_counting_leaves_room_on_the_device_for_all_later_records(self):
         script = f"""{ADD}; kernel node {ADDING}; repeat 300; launch add; end

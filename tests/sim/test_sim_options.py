@@ -3,6 +3,9 @@
 import harness
 from simulation import ADD, ADDING, MODES, Case, N
 
+# The monitor, which a real delay would not pass by, gets two ticks.
+WAIT = "skip 1000; tick; tick"
+
 
 def loop(size):
     return f"repeat 30; launch add n={size * N}; end"
@@ -23,13 +26,19 @@ class Selection(Case):
         self.each(check, MODES)
 
     def test_delay(self):
-        self.check_only(f"{loop(1)}; {loop(2)}; skip 1000; {loop(3)}", 3, ROOF_DELAY=1000)
+        self.check_only(f"{loop(1)}; {loop(2)}; {WAIT}; {loop(3)}", 3, ROOF_DELAY=1000)
+
+    def test_launches_are_not_followed_during_a_long_delay(self):
+        script = f"{ADD}; {loop(1)}; tick; tick; kernel unseen {ADDING}; launch unseen; {WAIT}"
+        run = self.simulate(f"{script}; {loop(3)}", log=True, ROOF_DELAY=1000)
+        self.assertNotIn("unseen", run.events("followed"))
+        self.assert_adds(run.row(), 3 * N, launches=30)
 
     def test_duration(self):
         self.check_only(f"{loop(1)}; skip 1000; {loop(2)}; {loop(3)}", 1, ROOF_DURATION=1000)
 
     def test_delay_and_duration(self):
-        script = f"{loop(1)}; skip 1000; {loop(2)}; skip 500; {loop(3)}"
+        script = f"{loop(1)}; {WAIT}; {loop(2)}; skip 500; {loop(3)}"
         self.check_only(script, 2, ROOF_DELAY=1000, ROOF_DURATION=500)
 
     def test_profiler_api(self):
@@ -41,7 +50,7 @@ class Selection(Case):
         outside = "repeat 20; set-flag 0; launch other; end"
         inside = "repeat 7; set-flag 0; launch add; end"
         ways = {
-            f"skip 10; {inside}; skip 10": {"ROOF_DELAY": 10, "ROOF_DURATION": 10},
+            f"{WAIT}; {inside}; skip 10": {"ROOF_DELAY": 1000, "ROOF_DURATION": 10},
             f"profiler start; {inside}; profiler stop": {"ROOF_PROFILER_API": 1},
         }
         for period, options in ways.items():

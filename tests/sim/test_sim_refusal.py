@@ -279,7 +279,21 @@ class Neighbours(Case):
         )
         self.assertIn("CUPTI gave no times for 40 launches", run.stderr)
         self.assertIn("CUPTI gave no records for 7 launches of graphs", run.stderr)
-        self.assert_cells(run.row(), launches=100, timed_launches=60, total_time_ns=4_000_000)
+        self.assert_cells(run.row(), launches=114, timed_launches=60, total_time_ns=114 * 40000)
+
+    def test_losses_are_told_while_the_program_runs(self):
+        graphs = "new-graph; node add; instantiate; repeat 7; launch-graph; end"
+        run = self.simulate(
+            f"""{ADD}; repeat 100; launch add; end; {graphs}; sync
+            repeat 2; skip 31; tick; tick; end; abort""",
+            status=None,
+            ROOF_MODE="time",
+            SIM_DROP_EVERY=50,
+            SIM_POOL=60,
+            SIM_POOL_STUCK=1,
+        )
+        for loss in ("dropped", "gave no times", "gave no records for 7"):
+            self.assertIn(f"CUPTI {loss}", run.stderr)
 
 
 if __name__ == "__main__":

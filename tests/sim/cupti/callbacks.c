@@ -23,6 +23,9 @@ _Thread_local uint32_t latest_correlation;
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     latest_correlation = data->correlationId;
+    if (data->symbolName && data->callbackSite == CUPTI_API_ENTER &&
+        only.enabled[CUPTI_CB_DOMAIN_DRIVER_API][id])
+        log_event("followed", data->symbolName);
     deliver(CUPTI_CB_DOMAIN_DRIVER_API, id, data);
 }
 

@@ -107,6 +107,7 @@ struct CUstream_st {
 
 CUstream stream_resolve(CUstream handle, CUstream otherwise);
 
+CUresult event_record_behind_all(CUevent event); /* It takes the lock itself. */
 void event_reach(CUevent event, uint64_t timestamp);
 
 /* queue.c and execution.c */

@@ -60,3 +60,10 @@ CUresult dependencies_with_data(CUgraphNode node, CUgraphNode *found, uint64_t *
     *count = node->before != NULL;
     return CUDA_SUCCESS;
 }
+
+CUresult record_in_context(CUcontext context, CUevent event) __asm__("cuCtxRecordEvent");
+
+CUresult record_in_context(CUcontext context, CUevent event)
+{
+    return context ? event_record_behind_all(event) : CUDA_ERROR_INVALID_CONTEXT;
+}

@@ -24,8 +24,8 @@ struct launch launch_of(CUfunction handle, struct geometry geometry, void **para
     return launch;
 }
 
-static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise,
-                       const struct call *call)
+static CUresult enqueue(struct launch launch, CUstream handle, CUstream otherwise,
+                        const struct call *call, CUgraphNode *captured)
 {
     LOCKED;
     CUstream stream = stream_resolve(handle, otherwise);
@@ -39,10 +39,21 @@ static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise
     if (++launches == failing)
         return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
     if (stream->capture)
-        graph_append(stream->capture, &launch);
+        *captured = graph_append(stream->capture, &launch);
     else
         kernel_submit(&launch, stream, call->data.correlationId);
     return CUDA_SUCCESS;
+}
+
+static CUresult submit(struct launch launch, CUstream handle, CUstream otherwise,
+                       const struct call *call)
+{
+    CUgraphNode captured = NULL;
+    CUresult result = enqueue(launch, handle, otherwise, call, &captured);
+    if (captured)
+        announce(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, current_context(),
+                 &(CUpti_GraphData){.node = captured});
+    return result;
 }
 
 #define SHAPE_PARAMETERS                                                                           \

@@ -36,13 +36,13 @@ uint64_t queue_book(CUstream stream, uint64_t nanoseconds)
     return start;
 }
 
-/* Whether work before `end` in the list holds up this stream. */
+/* Whether work before `end` in the list holds up this stream. NULL stands for all of them. */
 static bool is_held_up(CUstream stream, const struct operation *end)
 {
     for (const struct operation *earlier = waiting; earlier != end; earlier = earlier->next) {
         CUstream other = earlier->stream;
-        if (other == stream || (other->is_legacy && !stream->non_blocking) ||
-            (stream->is_legacy && !other->non_blocking))
+        if (!stream || (other && (other == stream || (other->is_legacy && !stream->non_blocking) ||
+                                  (stream->is_legacy && !other->non_blocking))))
             return true;
     }
     return false;
@@ -89,7 +89,7 @@ void queue_add(struct operation operation)
 bool queue_is_idle(CUstream stream)
 {
     advance();
-    return stream ? !is_held_up(stream, NULL) : !waiting;
+    return !is_held_up(stream, NULL);
 }
 
 void sim_wait_for_device(const char *who)

@@ -137,6 +137,16 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
     return hEvent->context->fault;
 }
 
+CUresult event_record_behind_all(CUevent event)
+{
+    LOCKED;
+    check_event(event);
+    sim_disturb_captures();
+    event->unfinished++;
+    queue_add((struct operation){.event = event});
+    return CUDA_SUCCESS;
+}
+
 CUresult cuEventQuery(CUevent hEvent)
 {
     LOCKED;
