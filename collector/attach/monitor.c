@@ -167,12 +167,12 @@ static void follow_period(struct subscription *subscription)
 {
     if (settings.options.standby)
         standby_tend();
-    if (period_is_over())
-        subscription_close(subscription);
-    else if (period_is_near())
-        subscription_wake(subscription);
-    else
+    if (!period_is_near())
         subscription_doze(subscription);
+    else if (!period_is_over())
+        subscription_wake(subscription);
+    else if (timing_is_drained())
+        subscription_close(subscription);
 }
 
 static void tick(struct subscription *subscription)

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "collector/base/claim.h"
-#include "collector/base/clock.h"
 #include "collector/base/log.h"
 #include "collector/base/thread.h"
 #include "collector/launches/period.h"
@@ -17,8 +16,6 @@
 #include "roofline/model/write_signals.h"
 
 #define BACKLOG 16
-/* A capture's last records have come once there has been none for this many ticks. */
-#define QUIET_TICKS 2
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct claim listener, asker;
@@ -32,7 +29,7 @@ static enum stage {
 static void move_to(enum stage next)
 {
     stage = next;
-    period_set_capture(next == WAKING || next == CAPTURING, next == CAPTURING);
+    period_set_capture(next != IDLE, next == CAPTURING);
 }
 
 void standby_start(void)
@@ -92,22 +89,6 @@ static void end_if_asked(void)
         gpu_mark_now(gpu);
 }
 
-static bool is_drained(void)
-{
-    static uint64_t records;
-    static unsigned quiet_ticks;
-    static double give_up_at;
-    LOCKED;
-    if (!give_up_at)
-        give_up_at = clock_seconds() + EXIT_PATIENCE_SECONDS;
-    quiet_ticks = timing_records() == records ? quiet_ticks + 1 : 0;
-    records = timing_records();
-    if (quiet_ticks < QUIET_TICKS && clock_seconds() < give_up_at)
-        return false;
-    give_up_at = quiet_ticks = 0;
-    return true;
-}
-
 static void deliver(void)
 {
     struct rows rows = {0};
@@ -135,7 +116,7 @@ void standby_tend(void)
         begin();
     else if (stage == CAPTURING)
         end_if_asked();
-    else if (stage == DRAINING && is_drained())
+    else if (stage == DRAINING && timing_is_drained())
         deliver();
     take_requests();
     pthread_mutex_unlock(&lock);

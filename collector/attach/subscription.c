@@ -215,7 +215,7 @@ static void doze_if_released(struct subscription *self)
     if (holds_counters() || captures_any())
         return;
     follow_launches(self, false);
-    sampling_rest();
+    sampling_stop();
     contexts_note_gap();
 }
 

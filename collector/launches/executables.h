@@ -8,8 +8,7 @@
 
 /* What a graph's enabled nodes show. */
 struct graph_facts {
-    unsigned kernels;
-    bool has_copies, has_bodies, may_wait;
+    bool has_kernels, has_copies, has_bodies, may_wait;
     bool is_known;  /* in full, so that it can run node by node */
     bool is_listed; /* each kernel that it runs is a known node, so it needs no records for that */
     const struct kernel *launcher;

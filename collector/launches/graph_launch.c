@@ -18,10 +18,10 @@ static _Thread_local struct {
     struct graph_facts facts;
 
     /* What the look at the nodes showed, if there was one. */
-    bool has_looked, needs_timing;
+    bool has_looked;
     struct group *wanted;
 
-    bool runs_whole, is_timed; /* in the period that is collected */
+    bool runs_whole; /* in the period that is collected */
     struct bracket *bracket;
 } now;
 
@@ -40,7 +40,7 @@ static bool inspect(struct node *node, void *argument)
     if (node->disabled)
         return true;
     bool is_kernel = operation->type == CU_GRAPH_NODE_TYPE_KERNEL;
-    facts->kernels += is_kernel;
+    facts->has_kernels |= is_kernel;
     facts->has_copies |= operation->type == CU_GRAPH_NODE_TYPE_MEMCPY;
     facts->has_bodies |= (int)operation->type == NODE_TYPE_CONDITIONAL;
     facts->may_wait |=
@@ -77,7 +77,6 @@ static bool ask_policy(struct node *node, void *unused)
         return true;
     struct gpu *gpu = now.call.context->gpu;
     profile_note_return(&gpu->profile, cell->group);
-    now.needs_timing |= sampling_is_needed(&gpu->profile, cell);
     if (now.facts.may_wait && !demand_reason(cell->group) && any_gpu_may_count())
         demand_refuse(cell->group, REASON_WAITS);
     if (can_be_counted() && demand_is_open(cell->group)) {
@@ -112,9 +111,9 @@ static void expect_records(void)
     const struct graph_call *call = &now.call;
     const struct graph_facts *facts = &now.facts;
     bool has_unseen = facts->has_bodies || facts->launcher;
-    now.is_timed = sampling_times_graph(call->context->gpu, facts, now.needs_timing);
-    if (!now.is_timed)
-        return;
+    sampling_time_everything();
+    if (facts->has_copies || !facts->is_listed)
+        sampling_note_copy();
     if (call->position.selected && has_unseen)
         now.bracket =
             unseen_begin(call->context->gpu, call->queue, facts->launcher, call->position.range);
@@ -126,7 +125,7 @@ static void expect_records(void)
                                       .only_bodies = !facts->launcher,
                                       .unseen = unseen_cell(now.bracket)};
     timing_expect(call->correlation, expectation);
-    if (has_unseen && !facts->kernels)
+    if (has_unseen && !facts->has_kernels)
         timing_expect_bodies(expectation);
 }
 
@@ -157,9 +156,8 @@ static bool add_launch(struct node *node, void *unused)
     struct gpu *gpu = now.call.context->gpu;
     if (!now.has_looked)
         profile_note_return(&gpu->profile, cell->group);
-    profile_add_launch(cell, now.is_timed ? TIMING_ASKED : TIMING_SKIPPED, true);
+    profile_add_launch(cell, TIMING_ASKED, true);
     now.call.executable->is_settled &=
-        !sampling_is_needed(&gpu->profile, cell) &&
         !(can_be_counted() && gpu_may_count(gpu) && demand_is_open(cell->group));
     return true;
 }
@@ -178,8 +176,7 @@ static void conclude(bool launched)
     LOCKED;
     if (launched && now.runs_whole && now.facts.is_listed)
         add_launches(now.call.executable);
-    /* Another thread may have begun a pause since the entry. */
-    if (launched && now.is_timed && now.facts.kernels && !sampling_pauses())
+    if (launched && now.runs_whole && now.facts.has_kernels)
         losses_note_graph_launch();
     unseen_end(now.bracket, launched);
     if (launched && now.facts.may_wait && any_gpu_may_count())

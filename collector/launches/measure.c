@@ -183,7 +183,7 @@ static struct sample *finish(struct gpu *gpu, struct measurement *measurement, b
     struct sample *sample = counted ? source->end(measurement, launched) : NULL;
     if (counted && !launched && source->uses_counters)
         readings_note_failure(&gpu->counters.window.readings, measurement->cell->group);
-    /* CUPTI replays nothing that is launched while no kernel has had records since the last replay.
+    /* A replay gives no counts if records were off when its launch call began.
      */
     if (counted && source->spoils_record)
         activity_trace_kernels(TRACING_CONCURRENT);

@@ -6,7 +6,8 @@
 
 /* Safe from any thread. */
 bool period_includes_now(void);
-/* Whether it has begun or soon will, as far as the monitor can know that beforehand. */
+/* Whether launches must be followed: from shortly before the period, and while a capture is asked
+ * for. */
 bool period_is_near(void);
 /* How long the run has lasted, or in standby the capture. */
 double period_seconds(void);

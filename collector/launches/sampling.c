@@ -47,7 +47,7 @@ static bool is_drawn(const struct cell *cell)
     return lot * (enough + 2 * (double)cell->launches) < enough;
 }
 
-bool sampling_is_needed(const struct profile *profile, const struct cell *cell)
+static bool needs_timing(const struct profile *profile, const struct cell *cell)
 {
     const struct group *group = cell->group;
     const struct sample *latest = group->history.followed;
@@ -59,19 +59,15 @@ bool sampling_is_needed(const struct profile *profile, const struct cell *cell)
 
 static void check_pace(struct gpu *gpu)
 {
-    static double checked_at;
-    static uint64_t checked;
+    static double last_check;
     static bool was_slow;
-    if (launches < checked + PACE_CHECK)
-        return;
     double now = clock_seconds();
-    bool slow = now - checked_at > (double)(launches - checked) * SLOW_PACE_SECONDS;
+    bool slow = now - last_check > PACE_CHECK * SLOW_PACE_SECONDS;
     /* Once is only a wait between two steps. */
     if (slow && was_slow)
         time_next(TIMED_BURST);
     was_slow = slow;
-    checked_at = now;
-    checked = launches;
+    last_check = now;
     if (pausing)
         gpu_mark_now(gpu);
 }
@@ -89,7 +85,8 @@ static void pause_records(void)
 
 static void follow_schedule(struct gpu *gpu, bool needed)
 {
-    check_pace(gpu);
+    if (launches % PACE_CHECK == 0)
+        check_pace(gpu);
     last_needed = needed ? launches : last_needed;
     if (pausing && launches >= change_at)
         time_next(TIMED_BURST);
@@ -99,40 +96,26 @@ static void follow_schedule(struct gpu *gpu, bool needed)
         pause_records();
 }
 
-static bool times(struct gpu *gpu, unsigned kernels, bool serial, bool needed)
+bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
+                    bool needed)
 {
+    bool serial = suits_serial_records(cell, launch);
     if (serial || times_everything || settings.options.time_all ||
         settings.options.mode == ROOF_MODE_TIME)
         pausing = false;
     else
-        follow_schedule(gpu, needed);
-    launches += kernels;
+        follow_schedule(gpu, needed || (cell && needs_timing(&gpu->profile, cell)));
+    launches++;
     return activity_trace_kernels(serial    ? TRACING_SERIAL
                                   : pausing ? TRACING_OFF
                                             : TRACING_CONCURRENT) &&
            !pausing;
 }
 
-bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
-                    bool needed)
+void sampling_time_everything(void)
 {
-    return times(gpu, 1, suits_serial_records(cell, launch),
-                 needed || (cell && sampling_is_needed(&gpu->profile, cell)));
-}
-
-bool sampling_times_graph(struct gpu *gpu, const struct graph_facts *facts, bool needed)
-{
-    serial_is_ruled_out = true;
-    /* Another thread's pause would take away the records by which its launches are counted. */
-    times_everything |= !facts->is_listed;
-    if (facts->has_copies || !facts->is_listed)
-        sampling_note_copy();
-    return times(gpu, facts->kernels, false, needed);
-}
-
-bool sampling_pauses(void)
-{
-    return pausing;
+    times_everything = serial_is_ruled_out = true;
+    activity_trace_kernels(TRACING_CONCURRENT);
 }
 
 void sampling_note_copy(void)
@@ -149,5 +132,12 @@ void sampling_note_wait(void)
 void sampling_rest(void)
 {
     serial_is_ruled_out = true;
-    activity_rest();
+    if (!times_everything)
+        activity_rest();
+}
+
+void sampling_stop(void)
+{
+    times_everything = false;
+    sampling_rest();
 }

@@ -5,18 +5,17 @@
 #ifndef ROOF_COLLECTOR_SAMPLING_H
 #define ROOF_COLLECTOR_SAMPLING_H
 
-#include "collector/launches/executables.h"
+#include "collector/launches/gpus.h"
 
 /* Whether the launch that is about to happen gets an activity record. `cell` may be NULL. */
 bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
                     bool needed);
 
-/* The same for all kernels of a graph. */
-bool sampling_times_graph(struct gpu *gpu, const struct graph_facts *facts, bool needed);
-
-/* Whether the cell's next launch can't wait for the next burst. */
-bool sampling_is_needed(const struct profile *profile, const struct cell *cell);
-bool sampling_pauses(void);
+/*
+ * Before a graph's launch. Records then stay on until sampling_stop(), also outside the period: a
+ * graph that runs with them off writes its times into the records of its last launch that had any.
+ */
+void sampling_time_everything(void);
 
 /* Before each copy, since all of those are timed. */
 void sampling_note_copy(void);
@@ -25,5 +24,7 @@ void sampling_note_wait(void);
 
 /* Before work outside the period that is collected. */
 void sampling_rest(void);
+/* Once the period has ended, and its records are in. */
+void sampling_stop(void);
 
 #endif

@@ -16,6 +16,9 @@ typedef CUpti_ActivityKernel9 kernel_record;
 typedef CUpti_ActivityMemcpy5 copy_record;
 
 #define GENERATION_SIZE 32768
+/* A buffer takes up to two ticks to fill. */
+#define QUIET_TICKS 3
+#define MOST_DRAINING_TICKS 30
 
 /* Entries whose records never come, and those for several, go when their generation is dropped. */
 static struct map young, old;
@@ -178,6 +181,19 @@ void timing_catch_up(void)
     activity_flush(false);
     while (activity_read(take_record))
         continue;
+}
+
+bool timing_is_drained(void)
+{
+    static uint64_t seen;
+    static unsigned ticks, quiet_ticks;
+    LOCKED;
+    quiet_ticks = records == seen ? quiet_ticks + 1 : 0;
+    seen = records;
+    if (quiet_ticks < QUIET_TICKS && ++ticks < MOST_DRAINING_TICKS)
+        return false;
+    ticks = quiet_ticks = 0;
+    return true;
 }
 
 uint64_t timing_records(void)

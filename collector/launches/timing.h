@@ -37,6 +37,10 @@ bool timing_collect(double patience);
 /* Inside the gate: takes in the records that are complete. */
 void timing_catch_up(void);
 
+/* For each tick of the monitor after the period's end, without the lock: whether its last records
+ * have come, or have been waited for long enough. */
+bool timing_is_drained(void);
+
 /* How many of the expected records have come. */
 uint64_t timing_records(void);
 

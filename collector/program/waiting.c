@@ -10,7 +10,8 @@
 
 /* From this many on, a queue's watches are merged. */
 #define CROWD 16
-#define SHORTEST_WAIT_SECONDS 0.02
+/* JAX lets its host run 32 steps ahead. */
+#define SHORTEST_WAIT_SECONDS 0.08
 #define LONGEST_WAIT_SECONDS 0.5
 #define REST_PER_WAIT 10
 

@@ -54,16 +54,9 @@ class Graphs(GpuTest):
         paths = {f"many-graphs/layer{layer}" for layer in range(50)}
         self.check({row["nvtx"] for row in rows} == paths, "a range for each layer", run)
 
-    def test_a_steady_graph_is_timed_at_a_sample_of_its_launches(self):
-        run = run_cases("sampled", 20000, "long_run")
-        row = self.only_row(run, self.check_counted(run, "long-run"))
-        share = int(row["timed_launches"]) / int(row["launches"])
-        self.check_figure(0.01 < share < 0.2, f"timed: {share:.1%}, target 1 to 20 %", run)
-        self.check(not run.messages("CUPTI"), "no lost records", run)
-
     def test_two_million_records_after_counting_take_no_more_device_memory(self):
         """CUPTI needs 3.2 MB for 100,000 records, and the first three such buffers are there."""
-        run = run_cases("long-run", 100000, "long_run", ROOF_TIME_ALL=1)
+        run = run_cases("long-run", 100000, "long_run")
         rows = self.check_unharmed(run, "long-run")
         self.check_bytes(run, rows)
         growth = float(words(run.stdout)["device_growth_mb"])

@@ -46,12 +46,31 @@ class Load(Case):
         self.assertGreater(timed(1000, 100), 99900)
         self.assertLess(timed(100, 1000), 30000)
 
-    def test_a_heavy_kernel_whose_durations_jump_is_timed_in_full(self):
-        step = f"set-elements {N}+{N}i%3; launch k; skip 0.0001"
-        script = f"kernel k {ADDING} varies; repeat 30000; {step}; end"
-        row = self.simulate(script, SIM_TIME="modelled").row()
-        self.assertGreater(row["timed_launches"], 15000)
-        self.assertAlmostEqual(row["total_time_ns"] / (30000 * 80000), 1, delta=0.01)
+    def test_work_that_varies_is_timed_at_a_sample_and_adds_up(self):
+        steps = 4000
+        patterns = {"jumps": (3000001, 7), "two sizes": (9000000, 2), "a sawtooth": (300000, 97)}
+        for name, (stride, period) in patterns.items():
+            with self.subTest(name):
+                rows = self.simulate(
+                    f"""{ADD}; kernel attend {ADDING} varies; repeat {steps}
+                    set-elements {N}+{stride}i%{period}; repeat 39; launch add n=50000; end
+                    launch attend; sync; skip 0.0001; end""",
+                    SIM_TIME="modelled",
+                ).rows
+                rows = [row for row in rows if row["kernel"] == "attend"]
+                work = sum(N + stride * (i % period) for i in range(steps))
+                time = sum(row["total_time_ns"] for row in rows)
+                self.assertAlmostEqual(250 * time / work, 1, delta=0.025)
+                self.assertLess(sum(row["timed_launches"] for row in rows), steps / 2)
+
+    def test_bursts_grow_rarer(self):
+        def timed(launches):
+            script = (
+                f"{ADD}; repeat {launches // 1000}; repeat 1000; launch add; end; skip 0.04; end"
+            )
+            return self.simulate(script, SIM_TIME="modelled").row()["timed_launches"]
+
+        self.assertLess(timed(800_000) - timed(400_000), 0.015 * 400_000)
 
     def test_counting_leaves_room_on_the_device_for_all_later_records(self):
         script = f"""{ADD}; kernel node {ADDING}; repeat 300; launch add; end

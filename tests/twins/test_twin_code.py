@@ -1,5 +1,6 @@
 """The twins of the kernels beside this file, of each kind and in each way, against nvdisasm."""
 
+import struct
 import subprocess
 import unittest
 
@@ -51,6 +52,21 @@ class TwinCode(unittest.TestCase):
                 "call_by_pointer": "it calls a separately compiled function",
             },
         )
+
+    def test_stale_links_to_the_symbols_change_nothing(self):
+        """cuBLASLt has such cubins, and the driver loads them."""
+        (cubin,) = cubins("kernels-90a.cubin")
+        image = bytearray(cubin.path.read_bytes())
+        (headers,) = struct.unpack_from("<Q", image, 0x28)
+        symbols = cubin.sections.index(cubin.named[".symtab"])
+        for index, section in enumerate(cubin.sections):
+            if section.link == symbols:
+                struct.pack_into("<I", image, headers + 64 * index + 40, symbols + 2)
+        stale = harness.scratch_folder(self) / "stale.cubin"
+        stale.write_bytes(image)
+        twins = [samples.patch(one, ["print"], "footprint")[0] for one in (cubin, Cubin(stale))]
+        self.assertIsNone(twins[1].refusal)
+        self.assertEqual(twins[1].cubin.sections, twins[0].cubin.sections)
 
     def test_nvdisasm_takes_a_whole_twin(self):
         for cubin in cubins("kernels-*.cubin"):

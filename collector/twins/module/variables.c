@@ -133,8 +133,7 @@ bool variables_bind(struct module *module, const struct twin_code *twin, struct 
         Elf64_Shdr section = elf_section(elf, i);
         if (!is_relocations(section) || !module_keeps(module, section.sh_info))
             continue;
-        if (section.sh_link != elf->symbol_table ||
-            is_relocations(elf_section(elf, section.sh_info)))
+        if (is_relocations(elf_section(elf, section.sh_info)))
             return REFUSE(why, DAMAGED);
         module->parts[i].is_kept = true;
     }

@@ -52,7 +52,12 @@ static void write_tables(struct module *module, unsigned registers, struct buffe
         Elf64_Shdr section = elf_section(elf, i);
         section.sh_name = (uint32_t)buffer_add_text(&module->parts[elf->header.e_shstrndx].contents,
                                                     elf_section_name(elf, section));
-        section.sh_link = section_number(module, section.sh_link);
+        /* Some of cuBLASLt's cubins were stripped of sections, and their links left as they were.
+         */
+        bool links_symbols =
+            section.sh_link && i != elf->symbol_table && section.sh_type != SHT_NOTE;
+        section.sh_link =
+            section_number(module, links_symbols ? elf->symbol_table : section.sh_link);
         if (i == module->text)
             section.sh_info = module->symbol_numbers[module->kernel] |
                               (section.sh_info > SYMBOL_MASK ? registers << REGISTERS_SHIFT : 0);

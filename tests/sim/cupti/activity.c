@@ -55,8 +55,30 @@ static struct record *new_record(void)
     return &filling->records[filling->count++];
 }
 
+static void lengthen_last_record(uint64_t node)
+{
+    struct record *last = NULL;
+    for (struct buffer *buffer = buffers; buffer; buffer = buffer->next) {
+        for (struct record *record = buffer->records; record < buffer->records + buffer->count;
+             record++) {
+            if (record->kernel.kind != CUPTI_ACTIVITY_KIND_MEMCPY &&
+                record->kernel.graphNodeId == node)
+                last = record;
+        }
+    }
+    if (last)
+        last->kernel.end = sim_timestamp();
+}
+
+bool activity_is_on(void)
+{
+    return kernel_kind != 0;
+}
+
 void *activity_submitted(const struct activity *activity)
 {
+    if (activity->node && !kernel_kind)
+        lengthen_last_record(activity->node);
     if (!request || !(activity->symbol ? kernel_kind != 0 : copies_enabled) ||
         (call_without_records && activity->correlation == call_without_records))
         return NULL;

@@ -19,9 +19,18 @@ static void deliver(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void
 }
 
 _Thread_local uint32_t latest_correlation;
+_Thread_local bool call_began_with_records;
+
+static bool has_records(void)
+{
+    LOCKED;
+    return activity_is_on();
+}
 
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
+    if (data->correlationId != latest_correlation)
+        call_began_with_records = has_records();
     latest_correlation = data->correlationId;
     if (data->symbolName && data->callbackSite == CUPTI_API_ENTER &&
         only.enabled[CUPTI_CB_DOMAIN_DRIVER_API][id])

@@ -15,8 +15,12 @@ uint32_t cupti_version(void);
 /* Of the driver call that this thread is in, or was in last. */
 extern _Thread_local uint32_t latest_correlation;
 
+/* Whether kernels had records when that call began. */
+extern _Thread_local bool call_began_with_records;
+
 /* activity.c */
 void *activity_submitted(const struct activity *activity);
+bool activity_is_on(void);
 bool activity_is_serial(void);
 void activity_ended(void *record, uint64_t start, uint64_t end);
 

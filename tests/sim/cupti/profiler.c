@@ -180,6 +180,9 @@ struct treatment profiler_treatment(CUcontext context)
 void profiler_counted(CUcontext context, const struct work *work)
 {
     struct profiler *profiler = held_for(context);
+    if (profiler->replay == CUPTI_KernelReplay && metrics_passes(profiler->set) > 1 &&
+        !call_began_with_records)
+        return;
     if (profiler->ranges == CUPTI_AutoRange)
         profiler_begin_range(profiler);
     size_t index = profiler->next_range - 1;
