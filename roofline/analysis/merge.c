@@ -4,6 +4,7 @@
 
 #include "roofline/analysis/processes.h"
 #include "roofline/model/columns.h"
+#include "roofline/model/metrics.h"
 
 /* Every flag that the collector writes fits many times over. */
 #define MAX_FLAGS_LENGTH 512
@@ -140,6 +141,41 @@ static void average_fields(const struct parts *parts, struct roof_row *merged)
     average_work(parts, merged);
 }
 
+/* As with a count, it is unknown if it is for any part that makes the point. */
+static double combine_metric(const struct parts *parts, const char *name)
+{
+    enum roof_combination combination = roof_metric_combination(name);
+    double sum = 0, weights = 0, most = NAN;
+    for (size_t i = 0; i < parts->count; i++) {
+        if (!makes_point(parts, i))
+            continue;
+        const struct roof_row *part = parts->rows[i];
+        double value = roof_row_metric(part, name), weight = part->launches;
+        if (combination == ROOF_COMBINE_RATIO)
+            weight = fmax(part->total_time_ns, part->launches);
+        sum += weight * value;
+        weights += weight;
+        most = fmax(most, value);
+    }
+    return combination == ROOF_COMBINE_MAXIMUM && roof_known(sum) ? most : sum / weights;
+}
+
+static const struct roof_metric_cell *merge_metrics(const struct parts *parts,
+                                                    struct roof_pool *texts)
+{
+    size_t first = 0, count = 0;
+    while (!makes_point(parts, first))
+        first++;
+    struct roof_metric_cell cells[ROOF_MAX_EXTRA_METRICS + 1] = {0};
+    for (const struct roof_metric_cell *cell = parts->rows[first]->metrics; cell && cell->name;
+         cell++) {
+        double value = combine_metric(parts, cell->name);
+        if (roof_known(value))
+            cells[count++] = (struct roof_metric_cell){cell->name, value};
+    }
+    return count ? roof_pool_copy(texts, cells, (count + 1) * sizeof *cells) : NULL;
+}
+
 static void add_launches(const struct parts *parts, struct roof_row *merged)
 {
     merged->launches = merged->timed_launches = merged->total_time_ns = NAN;
@@ -237,6 +273,7 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     add_launches(&parts, &merged);
     average_fields(&parts, &merged);
     merged.flags = join_flags(&parts, texts);
+    merged.metrics = merge_metrics(&parts, texts);
     roof_row_derive(&merged);
     merge_standing(&parts, &merged);
     merge_origins(&parts, &merged);

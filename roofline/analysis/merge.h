@@ -11,7 +11,8 @@
  * `launches` and `total_time_ns` are sums over all parts. The counts and `time_ns` are means per
  * launch over the parts that have counts, so rates stay true; if that leaves a part out, the row is
  * flagged `partial`. `roof_percent` holds each part against its own roof, and `bound` is that of
- * most of the time. A ceiling keeps the sum of the parts' least times. Flags are joined. Other
+ * most of the time. A ceiling keeps the sum of the parts' least times. Flags are joined, and
+ * metrics are combined as roof_metric_combination() says. Other
  * fields are kept where all parts agree, else empty, but `source` is the least direct one and
  * `ceilings` may be "mixed". New strings go into `texts`.
  */

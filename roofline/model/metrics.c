@@ -110,3 +110,12 @@ int metric_tensor_work(const char *source)
     }
     return -1;
 }
+
+/* The last part of a metric's name tells: a counter's roll-ups are sum, avg, min and max. */
+enum roof_combination roof_metric_combination(const char *name)
+{
+    const char *end = strrchr(name, '.');
+    if (!end || strcmp(end, ".sum") == 0 || strcmp(end, ".avg") == 0)
+        return ROOF_COMBINE_SUM;
+    return strcmp(end, ".max") == 0 ? ROOF_COMBINE_MAXIMUM : ROOF_COMBINE_RATIO;
+}

@@ -51,6 +51,16 @@ const struct metric *metric_named(const char *name);
 /* The kind of work of tensor metrics whose source is, say, "fp16" or "fp4_fp6"; -1 for none. */
 int metric_tensor_work(const char *source);
 
+/* How the values of several launches make one. */
+enum roof_combination {
+    ROOF_COMBINE_SUM,   /* It grows with the work, and is averaged over launches. */
+    ROOF_COMBINE_RATIO, /* It does not, and is averaged over time. */
+    ROOF_COMBINE_MAXIMUM,
+};
+
+/* For a name in ROOF_METRICS. */
+enum roof_combination roof_metric_combination(const char *name);
+
 /*
  * Counts that can't be 0 for a kernel that ran: one for hardware passes, one for patched code.
  * Every thread's exit is a control instruction. Counting all instructions would take twice as long.

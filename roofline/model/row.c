@@ -160,3 +160,12 @@ bool roof_row_has_flag(const struct roof_row *row, const char *flag)
     }
     return false;
 }
+
+double roof_row_metric(const struct roof_row *row, const char *name)
+{
+    for (const struct roof_metric_cell *cell = row->metrics; cell && cell->name; cell++) {
+        if (strcmp(cell->name, name) == 0)
+            return cell->value;
+    }
+    return NAN;
+}

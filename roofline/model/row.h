@@ -17,6 +17,12 @@
 /* Above this share the counts, the time or the ceilings must be in doubt. */
 #define ROOF_ABOVE_PERCENT 105.0
 
+/* A column that ROOF_METRICS added. */
+struct roof_metric_cell {
+    const char *name;
+    double value;
+};
+
 /*
  * Each field is the CSV column of the same name. A number that was not measured is NaN, and a
  * missing text is "". The row owns none of its strings.
@@ -40,6 +46,8 @@ struct roof_row {
     /* Of the whole run on this device, the same in each of its rows. */
     double run_wall_ns, run_kernel_ns, run_copy_ns, run_counting_ns;
     double footprint_bytes;
+    /* Only in a row that was read: the metrics that it has values for, up to a NULL name. */
+    const struct roof_metric_cell *metrics; /* or NULL */
 };
 
 static inline bool roof_known(double value)
@@ -71,5 +79,8 @@ int roof_row_main_work(const struct roof_row *row);
 bool roof_row_roof_is_guessed(const struct roof_row *row);
 
 bool roof_row_has_flag(const struct roof_row *row, const char *flag);
+
+/* NaN if the row has no value for it. */
+double roof_row_metric(const struct roof_row *row, const char *name);
 
 #endif

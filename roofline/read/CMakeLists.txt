@@ -1,4 +1,5 @@
 add_library(roof_read STATIC
+    metric_columns.c
     ncu_format.c
     ncu_launch.c
     ncu_line.c

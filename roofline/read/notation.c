@@ -113,6 +113,17 @@ static bool parse_spelled(struct roof_notation *notation, struct roof_records *r
                              column_name, text, notation->shown_line, notation->decimal_mark);
 }
 
+/* Copies a cell without the spaces around it. False if it is too long for a number. */
+static bool trim(const char *cell, char text[MAX_LENGTH + 1])
+{
+    cell += strspn(cell, " ");
+    size_t length = strlen(cell);
+    while (length > 0 && cell[length - 1] == ' ')
+        length--;
+    *(char *)mempcpy(text, cell, length < MAX_LENGTH ? length : MAX_LENGTH) = '\0';
+    return length <= MAX_LENGTH;
+}
+
 bool roof_notation_read(struct roof_notation *notation, struct roof_records *records, size_t index,
                         const char *column_name, bool whole, double *value)
 {
@@ -120,15 +131,25 @@ bool roof_notation_read(struct roof_notation *notation, struct roof_records *rec
     if (parse_plain(cell, (char)(whole ? 0 : notation->decimal_mark), value))
         return true;
     *value = NAN;
-    cell += strspn(cell, " ");
-    size_t length = strlen(cell);
-    while (length > 0 && cell[length - 1] == ' ')
-        length--;
-    if (length > MAX_LENGTH)
-        return roof_records_fail(records, "%s is \"%.40s...\", not a number", column_name, cell);
     char text[MAX_LENGTH + 1];
-    *(char *)mempcpy(text, cell, length) = '\0';
+    if (!trim(cell, text))
+        return roof_records_fail(records, "%s is \"%.40s...\", not a number", column_name, text);
     return parse_spelled(notation, records, text, column_name, whole, value);
+}
+
+bool roof_notation_try(struct roof_notation *notation, struct roof_records *records, size_t index,
+                       const char *column_name, double *value)
+{
+    *value = NAN;
+    char text[MAX_LENGTH + 1];
+    if (!trim(roof_records_cell(records, index), text))
+        return false;
+    const char *digits = text + (*text == '-');
+    if (isnan(parse_with(digits, '.')) && isnan(parse_with(digits, ',')))
+        return says_unknown(text);
+    bool good = parse_spelled(notation, records, digits, column_name, false, value);
+    *value *= digits == text ? 1 : -1;
+    return good;
 }
 
 bool roof_notation_guessed_wrong(const struct roof_notation *notation)

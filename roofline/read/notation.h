@@ -25,6 +25,13 @@ struct roof_notation {
 bool roof_notation_read(struct roof_notation *notation, struct roof_records *records, size_t index,
                         const char *column_name, bool whole, double *value);
 
+/*
+ * The same for a column that no roofline needs. The number may have a minus sign, and a cell that
+ * holds none gives NaN and false without failing the file.
+ */
+bool roof_notation_try(struct roof_notation *notation, struct roof_records *records, size_t index,
+                       const char *column_name, double *value);
+
 /* Whether numbers were read with a decimal point before the file proved to use a comma. */
 bool roof_notation_guessed_wrong(const struct roof_notation *notation);
 

@@ -7,6 +7,7 @@
 
 #include "roofline/model/columns.h"
 #include "roofline/model/csv_writer.h"
+#include "roofline/read/metric_columns.h"
 #include "roofline/read/report_line.h"
 #include "roofline/read/total_row.h"
 #include "roofline/support/memory.h"
@@ -26,6 +27,7 @@ struct layout {
     struct repeat *repeats;
     size_t repeat_count;
     struct roof_report_layout report;
+    struct roof_metric_layout metrics;
 };
 
 /* "Time ns" and "time-ns" are time_ns. */
@@ -72,8 +74,9 @@ static size_t cell_of(const struct layout *layout, const char *name)
     return layout->cell_of[roof_column_find(name) - roof_columns];
 }
 
-static void read_layout(const struct roof_records *records, struct layout *layout)
+static void read_layout(struct roof_reader *reader, struct layout *layout)
 {
+    const struct roof_records *records = &reader->records;
     memset(layout->cell_of, 0xff, roof_column_count * sizeof *layout->cell_of);
     free(layout->repeats);
     layout->repeats = roof_array(records->count, sizeof *layout->repeats);
@@ -94,6 +97,7 @@ static void read_layout(const struct roof_records *records, struct layout *layou
     layout->time = cell_of(layout, layout->time_title);
     layout->line = records->line;
     layout->report = roof_report_layout_of(records);
+    layout->metrics = roof_metric_layout_of(reader);
 }
 
 /* Names may be titles, as in a kernel `kernel` in a range `block`, but a time is never a word. */
@@ -200,7 +204,7 @@ static bool is_total(struct roof_reader *reader, const struct layout *layout,
     return false;
 }
 
-static void read_row(struct roof_reader *reader, const struct layout *layout, struct roof_row *row)
+static void read_row(struct roof_reader *reader, struct layout *layout, struct roof_row *row)
 {
     struct roof_records *records = &reader->records;
     if (!check_schema(reader, layout->schema) || !check_columns(records, layout) ||
@@ -209,6 +213,7 @@ static void read_row(struct roof_reader *reader, const struct layout *layout, st
     /* In a file without the total, the types that it has are all there are. */
     if (layout->flops == SIZE_MAX)
         row->flops = roof_row_known_flops(row);
+    row->metrics = roof_metric_cells_read(reader, &layout->metrics);
     roof_reader_add(reader, row);
     roof_report_line_take(reader, &layout->report, row);
     /* roof ends every line, but an editor may not, so this is no error. */
@@ -218,7 +223,7 @@ static void read_row(struct roof_reader *reader, const struct layout *layout, st
 }
 
 /* Reads the rows under one header. True if another header follows, as in files joined by cat. */
-static bool read_section(struct roof_reader *reader, const struct layout *layout)
+static bool read_section(struct roof_reader *reader, struct layout *layout)
 {
     struct roof_records *records = &reader->records;
     struct roof_row row = roof_row_empty();
@@ -240,7 +245,7 @@ bool roof_own_read(struct roof_reader *reader)
 {
     struct layout layout = {.cell_of = roof_array(roof_column_count, sizeof *layout.cell_of)};
     do
-        read_layout(&reader->records, &layout);
+        read_layout(reader, &layout);
     while (read_section(reader, &layout));
     free(layout.repeats);
     free(layout.cell_of);

@@ -1,5 +1,6 @@
 #include "roofline/read/pool.h"
 
+#include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@ struct roof_pool_slot {
 struct roof_pool_block {
     struct roof_pool_block *earlier;
     size_t used;
-    char texts[];
+    alignas(max_align_t) char bytes[];
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -61,18 +62,24 @@ static void grow(struct roof_pool *pool)
     free(old.slots);
 }
 
-static char *copy_text(struct roof_pool *pool, const char *text)
+static void *copy_in(struct roof_pool *pool, const void *data, size_t size)
 {
-    size_t size = strlen(text) + 1;
     if (!pool->block || pool->block->used + size > BLOCK_SIZE) {
         struct roof_pool_block *block =
             roof_allocated(malloc(sizeof *block + (size > BLOCK_SIZE ? size : BLOCK_SIZE)));
         *block = (struct roof_pool_block){.earlier = pool->block};
         pool->block = block;
     }
-    char *copy = memcpy(pool->block->texts + pool->block->used, text, size);
+    void *copy = memcpy(pool->block->bytes + pool->block->used, data, size);
     pool->block->used += size;
     return copy;
+}
+
+const void *roof_pool_copy(struct roof_pool *pool, const void *data, size_t size)
+{
+    if (pool->block)
+        pool->block->used += -pool->block->used % alignof(max_align_t);
+    return copy_in(pool, data, size);
 }
 
 const char *roof_pool_add(struct roof_pool *pool, const char *text)
@@ -82,7 +89,7 @@ const char *roof_pool_add(struct roof_pool *pool, const char *text)
     uint64_t hash = hash_text(text);
     struct roof_pool_slot *slot = find_slot(pool, hash, text);
     if (!slot->text) {
-        *slot = (struct roof_pool_slot){hash, copy_text(pool, text)};
+        *slot = (struct roof_pool_slot){hash, copy_in(pool, text, strlen(text) + 1)};
         pool->count++;
     }
     return slot->text;

@@ -17,6 +17,9 @@ const char *roof_pool_add(struct roof_pool *pool, const char *text);
 /* The same, and frees `text`. */
 const char *roof_pool_take(struct roof_pool *pool, char *text);
 
+/* A copy of a structure or an array, which lives as long. */
+const void *roof_pool_copy(struct roof_pool *pool, const void *data, size_t size);
+
 void roof_pool_free(struct roof_pool *pool);
 
 #endif

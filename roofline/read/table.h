@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "roofline/model/options.h"
 #include "roofline/read/sums.h"
 
 struct roof_stated_sums {
@@ -18,6 +19,8 @@ struct roof_table {
     size_t count;
     struct roof_stated_sums *stated; /* for the rows that are lines of a report, in their order */
     size_t stated_count;
+    const char *metrics[ROOF_MAX_EXTRA_METRICS]; /* the names of the files' metric columns */
+    size_t metric_count;
     struct roof_table_storage *storage;
 };
 

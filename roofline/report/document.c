@@ -52,6 +52,11 @@ struct roof_short_text roof_styled(enum roof_style style, double value)
     const char *sign = value > 0 ? "+" : "";
     double size = fabs(value);
     switch (style) {
+    case ROOF_STYLE_METRIC:
+        if (value >= 999.5)
+            return roof_format_si(value, "");
+        snprintf(result.text, sizeof result.text, "%.3g", value);
+        return result;
     case ROOF_STYLE_SI:
         return roof_format_si(value, "");
     case ROOF_STYLE_GIGA:

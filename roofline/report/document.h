@@ -8,10 +8,10 @@
 #include "roofline/model/numbers.h"
 #include "roofline/read/pool.h"
 
-#define ROOF_MAX_FIELDS 128
+#define ROOF_MAX_FIELDS 160
 #define ROOF_MAX_SHEETS 4
 #define ROOF_MAX_NOTES 24
-#define ROOF_MAX_ITEM_SIZE 1536
+#define ROOF_MAX_ITEM_SIZE 2048
 
 #define ROOF_COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -23,7 +23,8 @@ enum roof_style {
     ROOF_STYLE_WHOLE,
     ROOF_STYLE_REAL,
     ROOF_STYLE_SI,
-    ROOF_STYLE_GIGA, /* the value is in units of 10^9 */
+    ROOF_STYLE_METRIC, /* its title is long, so the terminal has it under the line */
+    ROOF_STYLE_GIGA,   /* the value is in units of 10^9 */
     ROOF_STYLE_DURATION,
     ROOF_STYLE_DURATION_CHANGE,
     ROOF_STYLE_PERCENT,

@@ -27,9 +27,11 @@ static void print_header(FILE *out, const struct roof_sheet *sheet)
 {
     for (size_t i = 0; i < sheet->field_count; i++) {
         const struct roof_field *field = &sheet->fields[i];
-        if (field->title)
-            fprintf(out, "| %s ",
-                    field->style == ROOF_STYLE_NAME ? sheet->name_title : field->title);
+        if (!field->title)
+            continue;
+        fputs("| ", out);
+        print_escaped(out, field->style == ROOF_STYLE_NAME ? sheet->name_title : field->title);
+        fputc(' ', out);
     }
     fputs("|\n", out);
     for (size_t i = 0; i < sheet->field_count; i++) {

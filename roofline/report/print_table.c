@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,7 +86,7 @@ static void measure_columns(struct layout *layout)
         for (size_t f = 0; f < sheet->field_count; f++) {
             const struct roof_field *field = &sheet->fields[f];
             if (!field->title || field->style == ROOF_STYLE_NAME ||
-                field->style == ROOF_STYLE_REMARK)
+                field->style == ROOF_STYLE_REMARK || field->style == ROOF_STYLE_METRIC)
                 continue;
             struct roof_short_text cell = cell_text(field, &item);
             if (!field->spare || strcmp(cell.text, "-") != 0)
@@ -147,6 +148,23 @@ static void print_cells(FILE *out, const struct layout *layout, const char *name
     }
 }
 
+static void print_metrics(const struct screen *screen, const struct roof_sheet *sheet,
+                          const union roof_item *item)
+{
+    char *text = NULL;
+    for (size_t f = 0; f < sheet->field_count; f++) {
+        const struct roof_field *field = &sheet->fields[f];
+        if (field->style != ROOF_STYLE_METRIC || !isfinite(roof_field_number(field, item)))
+            continue;
+        char *longer = roof_format("%s%s%s %s", text ? text : "", text ? "; " : "", field->title,
+                                   cell_text(field, item).text);
+        free(text);
+        text = longer;
+    }
+    print_wrapped(screen, "", GAP, text ? text : "");
+    free(text);
+}
+
 static void print_remarks(const struct screen *screen, const struct roof_sheet *sheet,
                           const union roof_item *item)
 {
@@ -175,6 +193,7 @@ static void print_sheet(const struct screen *screen, const struct roof_document 
         sheet->fill(document->context, i, &item);
         print_cells(screen->out, &layout, layout.names[i], &item);
         fputc('\n', screen->out);
+        print_metrics(screen, sheet, &item);
         print_remarks(screen, sheet, &item);
     }
     if (layout.shown < sheet->count)

@@ -9,7 +9,7 @@
 struct point {
     struct roof_row row; /* first, so that roof_columns' offsets hold */
     struct roof_sums sums;
-    double share_percent;
+    double share_percent, metrics[ROOF_MAX_EXTRA_METRICS];
     const char *advice, *remark, *merged;
     struct roof_advice advice_text;
     char remark_text[320];
@@ -55,6 +55,9 @@ static void fill_point(void *context, size_t index, void *item)
     point->sums = roof_ranked_sums(&report->points, index);
     point->merged = roof_merged_names[point->sums.merged];
     point->share_percent = 100 * point->row.total_time_ns / report->run.time_ns;
+    const struct roof_table *table = report->points.table;
+    for (size_t i = 0; i < table->metric_count; i++)
+        point->metrics[i] = roof_row_metric(&point->row, table->metrics[i]);
     point->advice_text = roof_advise(&point->row);
     point->advice = point->advice_text.text;
     if (report->for_people)
@@ -77,9 +80,11 @@ static size_t list_columns(struct roof_field *fields, size_t first, size_t end)
  * Programs get all of the CSV's own columns, so that a report can be read as a run. Those that are
  * newer than the report's own come last, so that no column moves.
  */
-static size_t list_point_fields(struct roof_field *fields)
+static size_t list_point_fields(struct roof_field *fields, const struct roof_table *table)
 {
-    assert(roof_column_count + ROOF_COUNT(point_fields) + ROOF_SUM_COLUMNS <= ROOF_MAX_FIELDS);
+    assert(roof_column_count + ROOF_COUNT(point_fields) + ROOF_SUM_COLUMNS +
+               ROOF_MAX_EXTRA_METRICS <=
+           ROOF_MAX_FIELDS);
     size_t first_newer = (size_t)(roof_column_find("footprint_bytes") - roof_columns);
     size_t count = list_columns(fields, 0, first_newer);
     memcpy(fields + count, point_fields, sizeof point_fields);
@@ -90,7 +95,12 @@ static size_t list_point_fields(struct roof_field *fields)
             (struct roof_field){roof_sum_columns[i].name, NULL,
                                 POINT(sums) + roof_sum_columns[i].offset, ROOF_STYLE_WHOLE, 0};
     fields[count++] = (struct roof_field){"merged", NULL, POINT(merged), ROOF_STYLE_WORD, 0};
-    return count + list_columns(fields + count, first_newer, roof_column_count);
+    count += list_columns(fields + count, first_newer, roof_column_count);
+    for (size_t i = 0; i < table->metric_count; i++)
+        fields[count++] =
+            (struct roof_field){table->metrics[i], table->metrics[i],
+                                POINT(metrics) + i * sizeof(double), ROOF_STYLE_METRIC, 0};
+    return count;
 }
 
 struct useful {
@@ -198,7 +208,8 @@ void roof_report_add_sheets(struct roof_report *report)
 {
     const struct roof_sheet sheets[] = {
         {"rows", roof_grouping_title(report->by), report->point_fields,
-         list_point_fields(report->point_fields), report->points.count, fill_point, false},
+         list_point_fields(report->point_fields, report->points.table), report->points.count,
+         fill_point, false},
         {"useful", "declared in", useful_fields, ROOF_COUNT(useful_fields), report->useful_count,
          fill_useful, false},
         {"processes", report->processes.count > 1 ? "process" : NULL, process_fields,
