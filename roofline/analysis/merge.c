@@ -273,6 +273,7 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     add_launches(&parts, &merged);
     average_fields(&parts, &merged);
     merged.flags = join_flags(&parts, texts);
+    merged.advice = NULL;
     merged.metrics = merge_metrics(&parts, texts);
     roof_row_derive(&merged);
     merge_standing(&parts, &merged);

@@ -89,6 +89,6 @@ void roof_ranked_point(const struct roof_ranked *ranked, size_t place, struct ro
 
 struct roof_sums roof_ranked_sums(const struct roof_ranked *ranked, size_t place)
 {
-    const struct roof_group *group = &ranked->groups[ranked->ranks[place].group];
+    const struct roof_group *group = roof_ranked_group(ranked, place);
     return roof_merge_sums(ranked->table, group->parts, group->count);
 }

@@ -26,6 +26,12 @@ struct roof_ranked roof_ranked_make(const struct roof_table *table,
                                     enum roof_grouping by);
 void roof_ranked_free(struct roof_ranked *ranked);
 
+static inline const struct roof_group *roof_ranked_group(const struct roof_ranked *ranked,
+                                                         size_t place)
+{
+    return &ranked->groups[ranked->ranks[place].group];
+}
+
 /* The group in that place as a point, with the group's name as its `kernel`. */
 void roof_ranked_point(const struct roof_ranked *ranked, size_t place, struct roof_row *point);
 struct roof_sums roof_ranked_sums(const struct roof_ranked *ranked, size_t place);

@@ -213,10 +213,48 @@ static char *abbreviate(char *out, const char *name, size_t width)
     return end;
 }
 
+/* Words deep in a library's long names that say what the kernel does, or why it is slow. */
+static bool matters(struct span word)
+{
+    static const char *const words[] = {"align", "simt",  "sdpa",  "fprop",
+                                        "bprop", "dgrad", "wgrad", NULL};
+    while (word.length > 0 && isdigit((unsigned char)word.start[word.length - 1]))
+        word.length--;
+    for (const char *const *known = words; *known; known++) {
+        if (word.length == strlen(*known) && memcmp(word.start, *known, word.length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* As abbreviate(), but words that matter follow the name if its cut takes them away. */
+static char *abbreviate_keeping(char *out, const char *name, size_t width)
+{
+    char kept[MAX_WIDTH];
+    size_t used = 0;
+    char *end = abbreviate(out, name, width);
+    for (const char *at = strchr(name, '_'); at;) {
+        struct span word = {at + 1, 0};
+        while (isalnum((unsigned char)word.start[word.length]))
+            word.length++;
+        at = strchr(word.start, '_');
+        if (!matters(word) || used + 1 + word.length > width / 2 ||
+            !memchr(out, '~', (size_t)(end - out)) ||
+            memmem(out, (size_t)(end - out), word.start, word.length) ||
+            memmem(kept, used, word.start, word.length))
+            continue;
+        kept[used++] = ' ';
+        used = (size_t)((char *)mempcpy(kept + used, word.start, word.length) - kept);
+        end = abbreviate(out, name, width - used);
+        at = strchr(name, '_'); /* The shorter form may have lost an earlier word. */
+    }
+    return mempcpy(end, kept, used);
+}
+
 static void set_form(struct entry *entry, size_t width, const char *mark, struct span tag)
 {
     size_t added = smaller(strlen(mark) + tag.length, width);
-    char *end = abbreviate(entry->form, entry->printable, width - added);
+    char *end = abbreviate_keeping(entry->form, entry->printable, width - added);
     end = put(end, (struct span){mark, strlen(mark)}, added, false);
     *put(end, tag, added - smaller(strlen(mark), added), false) = '\0';
 }
@@ -362,4 +400,13 @@ void roof_names_free(char **short_names, size_t count)
     for (size_t i = 0; short_names && i < count; i++)
         free(short_names[i]);
     free(short_names);
+}
+
+const char *roof_name_function(const char *name, size_t *length)
+{
+    struct span base, arguments;
+    if (!split_signature(name, 0, &base, &arguments) || base.length == 0)
+        base = (struct span){name, strlen(name)};
+    *length = base.length;
+    return base.start;
 }

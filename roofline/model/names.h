@@ -11,4 +11,7 @@
 char **roof_names_shorten(const char *const *names, size_t count, size_t width);
 void roof_names_free(char **short_names, size_t count);
 
+/* A C++ function's own name, without namespaces, templates and parameters; any other name whole. */
+const char *roof_name_function(const char *name, size_t *length);
+
 #endif

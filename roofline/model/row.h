@@ -23,6 +23,11 @@ struct roof_metric_cell {
     double value;
 };
 
+/* What an earlier report said about a line that stands for other rows. */
+struct roof_stated_advice {
+    const char *text, *part, *cautions, *command;
+};
+
 /*
  * Each field is the CSV column of the same name. A number that was not measured is NaN, and a
  * missing text is "". The row owns none of its strings.
@@ -47,7 +52,8 @@ struct roof_row {
     double run_wall_ns, run_kernel_ns, run_copy_ns, run_counting_ns;
     double footprint_bytes;
     /* Only in a row that was read: the metrics that it has values for, up to a NULL name. */
-    const struct roof_metric_cell *metrics; /* or NULL */
+    const struct roof_metric_cell *metrics;  /* or NULL */
+    const struct roof_stated_advice *advice; /* NULL unless it is such a line */
 };
 
 static inline bool roof_known(double value)

@@ -4,11 +4,15 @@
 #include <string.h>
 
 #include "roofline/model/columns.h"
+#include "roofline/model/csv_writer.h"
 #include "roofline/support/memory.h"
 
 struct roof_report_layout roof_report_layout_of(const struct roof_records *records)
 {
     struct roof_report_layout layout = {.advice = roof_records_find(records, "advice"),
+                                        .part = roof_records_find(records, "advice_part"),
+                                        .cautions = roof_records_find(records, "cautions"),
+                                        .command = roof_records_find(records, "ncu_command"),
                                         .merged = roof_records_find(records, "merged"),
                                         .roof_percent = roof_records_find(records, "roof_percent")};
     for (size_t i = 0; i < ROOF_SUM_COLUMNS; i++)
@@ -30,6 +34,23 @@ static void restore(struct roof_row *row, const struct roof_row *stated, bool ha
     }
 }
 
+static const char *keep_cell(struct roof_reader *reader, size_t cell)
+{
+    return roof_reader_keep(reader, roof_csv_unguard(roof_records_cell(&reader->records, cell)));
+}
+
+/* Only advice about a part is kept. That about the whole line follows from its cells again. */
+static const struct roof_stated_advice *keep_advice(struct roof_reader *reader,
+                                                    const struct roof_report_layout *layout)
+{
+    if (!*roof_records_cell(&reader->records, layout->part))
+        return NULL;
+    struct roof_stated_advice advice = {
+        keep_cell(reader, layout->advice), keep_cell(reader, layout->part),
+        keep_cell(reader, layout->cautions), keep_cell(reader, layout->command)};
+    return roof_pool_copy(&reader->table->storage->texts, &advice, sizeof advice);
+}
+
 void roof_report_line_take(struct roof_reader *reader, const struct roof_report_layout *layout,
                            const struct roof_row *stated)
 {
@@ -39,6 +60,7 @@ void roof_report_line_take(struct roof_reader *reader, const struct roof_report_
         return;
     struct roof_row *row = &table->rows[table->count - 1];
     restore(row, stated, layout->roof_percent != SIZE_MAX);
+    row->advice = keep_advice(reader, layout);
 
     struct roof_sums sums = roof_sums_of_row(row);
     for (size_t i = 0; i < ROOF_SUM_COLUMNS && !records->failed; i++) {

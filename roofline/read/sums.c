@@ -12,6 +12,13 @@ const struct roof_sum_column roof_sum_columns[] = {
     {"executed_bytes", AT(executed_bytes)},
 };
 
+double roof_row_saving_ns(const struct roof_row *row)
+{
+    if (!roof_known(row->roof_percent))
+        return NAN;
+    return row->total_time_ns * fmax(0, 1 - row->roof_percent / 100);
+}
+
 struct roof_sums roof_sums_none(void)
 {
     return (struct roof_sums){NAN, NAN, NAN, 0, 0, NAN, NAN, NAN, NAN, 0};
@@ -22,8 +29,7 @@ struct roof_sums roof_sums_of_row(const struct roof_row *row)
     struct roof_sums sums = roof_sums_none();
     sums.flops = row->flops * row->launches;
     sums.dram_bytes = row->bytes[ROOF_DRAM] * row->launches;
-    if (roof_known(row->roof_percent))
-        sums.saving_ns = row->total_time_ns * fmax(0, 1 - row->roof_percent / 100);
+    sums.saving_ns = roof_row_saving_ns(row);
     bool partial = roof_row_has_flag(row, "partial");
     if (partial || !roof_known(sums.flops + sums.dram_bytes))
         roof_add_known(&sums.uncounted_ns, row->total_time_ns);

@@ -38,6 +38,9 @@ struct roof_sum_column {
 #define ROOF_SUM_COLUMNS 7
 extern const struct roof_sum_column roof_sum_columns[ROOF_SUM_COLUMNS];
 
+/* The time that the row would save at its roof; NaN if it has none. */
+double roof_row_saving_ns(const struct roof_row *row);
+
 struct roof_sums roof_sums_none(void);
 struct roof_sums roof_sums_of_row(const struct roof_row *row);
 void roof_sums_add(struct roof_sums *sums, const struct roof_sums *more);

@@ -8,5 +8,6 @@ add_library(roof_report STATIC
     ranking.c
     report_notes.c
     report_sheets.c
-    request.c)
+    request.c
+    text_screen.c)
 target_link_libraries(roof_report PUBLIC roof_analysis PRIVATE roof_chart)

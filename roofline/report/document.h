@@ -17,9 +17,10 @@
 
 /* How people see a value. CSV and JSON have every number plain. */
 enum roof_style {
-    ROOF_STYLE_NAME,   /* text, shortened to fit; the first field shown */
-    ROOF_STYLE_WORD,   /* text */
-    ROOF_STYLE_REMARK, /* text, on a line of its own in the terminal */
+    ROOF_STYLE_NAME,    /* text, shortened to fit; the first field shown */
+    ROOF_STYLE_WORD,    /* text */
+    ROOF_STYLE_REMARK,  /* text, on a line of its own in the terminal */
+    ROOF_STYLE_COMMAND, /* text for a shell, under the line or table */
     ROOF_STYLE_WHOLE,
     ROOF_STYLE_REAL,
     ROOF_STYLE_SI,
@@ -39,7 +40,7 @@ struct roof_field {
     int spare; /* a narrow terminal drops the highest first, and never 0 */
 };
 
-/* Items are made on demand, so that a long sheet takes no memory. */
+/* Items are made on demand, so that a long sheet takes no memory. One is in use at a time. */
 union roof_item {
     max_align_t alignment;
     char bytes[ROOF_MAX_ITEM_SIZE];
@@ -82,7 +83,7 @@ char **roof_sheet_names(const struct roof_document *document, const struct roof_
 
 static inline bool roof_field_is_text(const struct roof_field *field)
 {
-    return field->style <= ROOF_STYLE_REMARK;
+    return field->style <= ROOF_STYLE_COMMAND;
 }
 
 static inline const char *roof_field_text(const struct roof_field *field,

@@ -59,6 +59,26 @@ static void print_item(FILE *out, const struct roof_sheet *sheet, const union ro
     fputs("|\n", out);
 }
 
+/* A command holds no backtick and no end of a line, so a code span keeps it as text. */
+static void print_commands(FILE *out, const struct roof_document *document,
+                           const struct roof_sheet *sheet, char *const *names)
+{
+    for (const struct roof_field *field = sheet->fields; field < sheet->fields + sheet->field_count;
+         field++) {
+        if (field->style != ROOF_STYLE_COMMAND)
+            continue;
+        for (size_t i = 0; i < roof_sheet_shown(document, sheet); i++) {
+            union roof_item item;
+            sheet->fill(document->context, i, &item);
+            if (!*roof_field_text(field, &item))
+                continue;
+            fputs("\nTo look into ", out);
+            print_escaped(out, names[i]);
+            fprintf(out, ": `%s`\n", roof_field_text(field, &item));
+        }
+    }
+}
+
 static void print_sheet(FILE *out, const struct roof_document *document,
                         const struct roof_sheet *sheet)
 {
@@ -73,6 +93,7 @@ static void print_sheet(FILE *out, const struct roof_document *document,
     }
     if (shown < sheet->count)
         fprintf(out, "\nAnd %zu more.\n", sheet->count - shown);
+    print_commands(out, document, sheet, names);
     roof_names_free(names, shown);
 }
 

@@ -4,24 +4,15 @@
 
 #include "roofline/chart/measure.h"
 #include "roofline/model/names.h"
-#include "roofline/model/text.h"
 #include "roofline/report/printer.h"
+#include "roofline/report/text_screen.h"
 #include "roofline/support/memory.h"
-#include "roofline/support/tty.h"
 
 #define GAP 2
 #define MAX_WORD 16
 /* Columns are dropped until names have this much room, or all that they need. */
 #define GOOD_NAME_WIDTH 32
 #define MAX_NAME_WIDTH 90
-#define LEAST_WIDTH 40
-#define WIDTH_OF_FILES 120
-
-struct screen {
-    FILE *out;
-    size_t width;
-    const char *bold, *dim, *reset; /* "" without colour */
-};
 
 struct layout {
     const struct roof_document *document;
@@ -32,32 +23,9 @@ struct layout {
     size_t widths[ROOF_MAX_FIELDS]; /* 0 for a field that is no column after the name */
 };
 
-static struct screen screen_of(FILE *out)
-{
-    long width = roof_tty_width(fileno(out), WIDTH_OF_FILES);
-    struct screen screen = {out, width < LEAST_WIDTH ? LEAST_WIDTH : (size_t)width, "", "", ""};
-    if (roof_tty_has_colour(fileno(out))) {
-        screen.bold = "\033[1m";
-        screen.dim = "\033[2m";
-        screen.reset = "\033[0m";
-    }
-    return screen;
-}
-
 static size_t columns_of(const char *text)
 {
     return (size_t)roof_measure(text, ROOF_FONT_TERMINAL);
-}
-
-static void print_wrapped(const struct screen *screen, const char *style, size_t indent,
-                          const char *text)
-{
-    while (*text) {
-        const char *line = text;
-        size_t length = roof_take_line(&text, ROOF_FONT_TERMINAL, (double)(screen->width - indent));
-        fprintf(screen->out, "%*s%s%.*s%s\n", (int)indent, "", style, (int)length, line,
-                *style ? screen->reset : "");
-    }
 }
 
 static struct roof_short_text cell_text(const struct roof_field *field, const union roof_item *item)
@@ -148,7 +116,7 @@ static void print_cells(FILE *out, const struct layout *layout, const char *name
     }
 }
 
-static void print_metrics(const struct screen *screen, const struct roof_sheet *sheet,
+static void print_metrics(const struct roof_text_screen *screen, const struct roof_sheet *sheet,
                           const union roof_item *item)
 {
     char *text = NULL;
@@ -161,24 +129,23 @@ static void print_metrics(const struct screen *screen, const struct roof_sheet *
         free(text);
         text = longer;
     }
-    print_wrapped(screen, "", GAP, text ? text : "");
+    roof_text_screen_wrap(screen, "", GAP, text ? text : "");
     free(text);
 }
 
-static void print_remarks(const struct screen *screen, const struct roof_sheet *sheet,
+static void print_remarks(const struct roof_text_screen *screen, const struct roof_sheet *sheet,
                           const union roof_item *item)
 {
     for (size_t f = 0; f < sheet->field_count; f++) {
-        if (sheet->fields[f].style != ROOF_STYLE_REMARK)
-            continue;
-        char *remark =
-            roof_allocated(roof_text_printable(roof_field_text(&sheet->fields[f], item), ""));
-        print_wrapped(screen, screen->dim, GAP, remark);
-        free(remark);
+        const struct roof_field *field = &sheet->fields[f];
+        if (field->style == ROOF_STYLE_REMARK)
+            roof_text_screen_wrap(screen, screen->dim, GAP, roof_field_text(field, item));
+        else if (field->style == ROOF_STYLE_COMMAND)
+            roof_text_screen_command(screen, GAP, roof_field_text(field, item));
     }
 }
 
-static void print_sheet(const struct screen *screen, const struct roof_document *document,
+static void print_sheet(const struct roof_text_screen *screen, const struct roof_document *document,
                         const struct roof_sheet *sheet)
 {
     struct layout layout = {
@@ -203,8 +170,8 @@ static void print_sheet(const struct screen *screen, const struct roof_document 
 
 void roof_print_table(FILE *out, const struct roof_document *document)
 {
-    struct screen screen = screen_of(out);
-    print_wrapped(&screen, screen.bold, 0, document->heading);
+    struct roof_text_screen screen = roof_text_screen_of(out);
+    roof_text_screen_wrap(&screen, screen.bold, 0, document->heading);
     for (size_t i = 0; i < document->sheet_count; i++) {
         if (document->sheets[i].name_title && document->sheets[i].count > 0)
             print_sheet(&screen, document, &document->sheets[i]);
@@ -212,5 +179,5 @@ void roof_print_table(FILE *out, const struct roof_document *document)
     if (document->note_count > 0)
         fputc('\n', out);
     for (size_t i = 0; i < document->note_count; i++)
-        print_wrapped(&screen, "", 0, document->notes[i]);
+        roof_text_screen_wrap(&screen, "", 0, document->notes[i]);
 }

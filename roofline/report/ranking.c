@@ -63,6 +63,7 @@ bool roof_ranking_print_table(FILE *out, struct roof_table *table,
     request->print(out, &report.document);
 
     free(rows);
+    free(report.guidance.command);
     free(report.processes.items);
     free(report.useful);
     roof_ranked_free(&report.points);

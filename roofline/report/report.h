@@ -2,6 +2,7 @@
 #ifndef ROOF_REPORT_REPORT_H
 #define ROOF_REPORT_REPORT_H
 
+#include "roofline/analysis/guidance.h"
 #include "roofline/analysis/processes.h"
 #include "roofline/analysis/ranked.h"
 #include "roofline/analysis/totals.h"
@@ -21,6 +22,7 @@ struct roof_report {
     struct roof_sums sums;
     struct roof_ranked points, ranges; /* `ranges` only where work was declared */
     size_t *useful, useful_count;      /* the places of those ranges */
+    struct roof_guidance guidance;     /* of the point that was made last, whose texts it holds */
     struct roof_field point_fields[ROOF_MAX_FIELDS];
 };
 

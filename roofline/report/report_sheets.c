@@ -1,8 +1,8 @@
 #include <assert.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "roofline/analysis/advice.h"
 #include "roofline/model/columns.h"
 #include "roofline/report/report.h"
 
@@ -10,9 +10,8 @@ struct point {
     struct roof_row row; /* first, so that roof_columns' offsets hold */
     struct roof_sums sums;
     double share_percent, metrics[ROOF_MAX_EXTRA_METRICS];
-    const char *advice, *remark, *merged;
-    struct roof_advice advice_text;
-    char remark_text[320];
+    const char *advice, *part, *cautions, *command, *remark, *merged;
+    char remark_text[640];
 };
 static_assert(sizeof(struct point) <= ROOF_MAX_ITEM_SIZE, "the largest item must fit");
 
@@ -31,6 +30,11 @@ static const struct roof_field point_fields[] = {
     {NULL, "advice", POINT(remark), ROOF_STYLE_REMARK, 0},
     {"advice", NULL, POINT(advice), ROOF_STYLE_WORD, 0},
 };
+static const struct roof_field guidance_fields[] = {
+    {"advice_part", NULL, POINT(part), ROOF_STYLE_WORD, 0},
+    {"cautions", NULL, POINT(cautions), ROOF_STYLE_WORD, 0},
+    {"ncu_command", NULL, POINT(command), ROOF_STYLE_COMMAND, 0},
+};
 
 static void write_remark(const struct roof_report *report, struct point *point)
 {
@@ -39,17 +43,16 @@ static void write_remark(const struct roof_report *report, struct point *point)
     char shape[64] = "";
     if (report->by == ROOF_BY_ROW && *row->grid)
         snprintf(shape, sizeof shape, "Grid %.32s. ", row->grid);
-    bool indirect = strcmp(row->source, "matched") == 0 || strcmp(row->source, "declared") == 0;
-    bool cautions = indirect || *row->flags;
-    snprintf(point->remark_text, sizeof point->remark_text, "%s%s%s%s%s%.110s%s", shape,
-             point->advice_text.text, cautions ? " [" : "", indirect ? row->source : "",
-             indirect && *row->flags ? " " : "", row->flags, cautions ? "]" : "");
+    bool has_part = *point->part, has_cautions = *point->cautions;
+    snprintf(point->remark_text, sizeof point->remark_text, "%s%s%s%s%s%s%s%s", shape,
+             has_part ? "(" : "", point->part, has_part ? ") " : "", point->advice,
+             has_cautions ? " [" : "", point->cautions, has_cautions ? "]" : "");
     point->remark = point->remark_text;
 }
 
 static void fill_point(void *context, size_t index, void *item)
 {
-    const struct roof_report *report = context;
+    struct roof_report *report = context;
     struct point *point = item;
     roof_ranked_point(&report->points, index, &point->row);
     point->sums = roof_ranked_sums(&report->points, index);
@@ -58,8 +61,13 @@ static void fill_point(void *context, size_t index, void *item)
     const struct roof_table *table = report->points.table;
     for (size_t i = 0; i < table->metric_count; i++)
         point->metrics[i] = roof_row_metric(&point->row, table->metrics[i]);
-    point->advice_text = roof_advise(&point->row);
-    point->advice = point->advice_text.text;
+    struct roof_guidance *guidance = &report->guidance;
+    free(guidance->command);
+    *guidance = roof_guidance_of(&point->row, roof_ranked_group(&report->points, index));
+    point->advice = guidance->advice.text;
+    point->part = guidance->part.text;
+    point->cautions = guidance->cautions;
+    point->command = guidance->command ? guidance->command : "";
     if (report->for_people)
         write_remark(report, point);
 }
@@ -77,13 +85,13 @@ static size_t list_columns(struct roof_field *fields, size_t first, size_t end)
 }
 
 /*
- * Programs get all of the CSV's own columns, so that a report can be read as a run. Those that are
- * newer than the report's own come last, so that no column moves.
+ * Programs get all of the CSV's own columns, so that a report can be read as a run. They and the
+ * report's own stand in the order of their age, so that no column moves. Metrics come last.
  */
 static size_t list_point_fields(struct roof_field *fields, const struct roof_table *table)
 {
-    assert(roof_column_count + ROOF_COUNT(point_fields) + ROOF_SUM_COLUMNS +
-               ROOF_MAX_EXTRA_METRICS <=
+    assert(roof_column_count + ROOF_COUNT(point_fields) + ROOF_COUNT(guidance_fields) +
+               ROOF_SUM_COLUMNS + ROOF_MAX_EXTRA_METRICS <=
            ROOF_MAX_FIELDS);
     size_t first_newer = (size_t)(roof_column_find("footprint_bytes") - roof_columns);
     size_t count = list_columns(fields, 0, first_newer);
@@ -95,7 +103,10 @@ static size_t list_point_fields(struct roof_field *fields, const struct roof_tab
             (struct roof_field){roof_sum_columns[i].name, NULL,
                                 POINT(sums) + roof_sum_columns[i].offset, ROOF_STYLE_WHOLE, 0};
     fields[count++] = (struct roof_field){"merged", NULL, POINT(merged), ROOF_STYLE_WORD, 0};
-    count += list_columns(fields + count, first_newer, roof_column_count);
+    count += list_columns(fields + count, first_newer, first_newer + 1);
+    memcpy(fields + count, guidance_fields, sizeof guidance_fields);
+    count += ROOF_COUNT(guidance_fields);
+    count += list_columns(fields + count, first_newer + 1, roof_column_count);
     for (size_t i = 0; i < table->metric_count; i++)
         fields[count++] =
             (struct roof_field){table->metrics[i], table->metrics[i],

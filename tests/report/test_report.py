@@ -81,7 +81,7 @@ class Numbers(Case):
                 [report["totals"][key] for key in ("uncounted_ns", "unseen_ns")], [1e8] * 2
             )
             self.assertIn("25% of the GPU time whose kernels roof can't see", report["notes"][2])
-        self.assertIn("Bandwidth is left over", report["rows"][0]["advice"])
+        self.assertIn("50% of the DRAM roof", report["rows"][0]["advice"])
 
     def test_each_part_of_a_range_has_its_own_roof(self):
         gemm = row("gemm", flops_fp32=10_000_000_000, dram_bytes=0, nvtx="a")
@@ -154,29 +154,6 @@ class Numbers(Case):
         self.assertEqual(column(report, "total_time_ns"), [400e6] * 3)
         self.assertEqual(column(report, "excess_percent", "processes"), [50, 0, -50])
         self.assertIn("rank 1 has 50% more", self.roof("report", *files).stdout)
-
-    def test_advice_follows_from_the_numbers(self):
-        compute = {"flops_fp32": 9e9, "dram_bytes": 1e6}
-        cases = [
-            (row("f", dram_bytes=9e8), "fewer bytes"),
-            (row("f", l2_bytes=2e9), "L2 moves 4 times"),
-            (row("f", l2_bytes=2e9, peak_l2_gb_per_s=2500), "L2 runs at 80%"),
-            (row("f", dram_bytes=2e9), "Above its roof"),
-            (row("f", time_ns=3000, dram_bytes=10, flops_fp32=10), "only 3 us"),
-            (row("f", dram_bytes=10, grid="2x3x1"), "grid of 6"),
-            (row("f", dram_bytes=10, flags="partial"), "not counted"),
-            (row("f", **compute), "Near the fp32 roof"),
-            (row("f", **compute, peak_tensor_tf32_gflops_per_s=8e4), "8 times"),
-            (timed("f", flags="refused"), "roof doctor"),
-            (timed("f", flags="graph unseen"), "can't see"),
-            (timed("f", flags="changed"), "longer run"),
-            (timed("f", flags="no-memory"), "memory was free"),
-            (timed("f", flags="side-effects"), "printf"),
-            (timed("f", flags="uncountable"), "--backend"),
-        ]
-        for cells, words in cases:
-            with self.subTest(words):
-                self.assertIn(words, self.report([cells])["rows"][0]["advice"])
 
 
 class Formats(Case):

@@ -52,6 +52,18 @@ static void shortens_names_without_a_signature(void **state)
     check("load::<all>", 40, "load::<all>");
 }
 
+static void keeps_words_that_matter_beyond_the_cut(void **state)
+{
+    (void)state;
+    const char *product = "cutlass::Kernel2<cutlass_75_tensorop_bf16_s1688gemm_128x128_tn_align1>";
+    check(product, 32, "Kernel2<cutlass_75_tens~> align1");
+    check(product, 70, "Kernel2<cutlass_75_tensorop_bf16_s1688gemm_128x128_tn_align1>");
+    check("cudnn_generated_fort_native_sdpa_sm90_flash_bprop_wgmma_f16", 34,
+          "cudnn_generated_fort_n~ bprop sdpa");
+    check("conv_wgrad_with_a_long_tail_that_is_realigned", 20, "conv_wgrad_with_a_l~");
+    check("void copy(some_align4 *)", 40, "copy");
+}
+
 static void leaves_other_text_alone(void **state)
 {
     (void)state;
@@ -81,9 +93,9 @@ static void shows_where_alike_names_differ(void **state)
 static void random_names_stay_distinct_short_and_printable(void **state)
 {
     (void)state;
-    static const char *const pieces[] = {"void ", "a",      "kernel_", "::", "<",  ">",
-                                         "(",     ")",      "/",       ", ", "#1", "\033",
-                                         "\xff",  "\u00e4", "\\x1b",   "~"};
+    static const char *const pieces[] = {"void ", "a",      "kernel_", "::", "<",      ">",
+                                         "(",     ")",      "/",       ", ", "#1",     "\033",
+                                         "\xff",  "\u00e4", "\\x1b",   "~",  "_align1"};
     enum {
         COUNT = 200,
         MOST_PIECES = 14
@@ -96,7 +108,7 @@ static void random_names_stay_distinct_short_and_printable(void **state)
             char *end = texts[i];
             *end = '\0';
             for (int left = rand_r(&seed) % MOST_PIECES; left > 0; left--)
-                end = stpcpy(end, pieces[rand_r(&seed) % 16]);
+                end = stpcpy(end, pieces[rand_r(&seed) % 17]);
             names[i] = texts[i];
         }
         char **forms = roof_names_shorten(names, COUNT, width);
@@ -117,6 +129,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_the_telling_part),
         cmocka_unit_test(shortens_names_without_a_signature),
+        cmocka_unit_test(keeps_words_that_matter_beyond_the_cut),
         cmocka_unit_test(leaves_other_text_alone),
         cmocka_unit_test(shows_where_alike_names_differ),
         cmocka_unit_test(random_names_stay_distinct_short_and_printable),
