@@ -106,20 +106,21 @@ struct roof_groups roof_groups_make(const struct roof_row *rows, size_t count,
                                     enum roof_grouping by)
 {
     struct roof_groups groups = {.by = by};
-    const struct roof_row **list = roof_rows_list(rows, count);
-    struct roof_group *found = roof_groups_find(list, count, by, &groups.texts, &groups.count);
+    groups.list = roof_rows_list(rows, count);
+    groups.of_rows = roof_groups_find(groups.list, count, by, &groups.texts, &groups.count);
     groups.rows = roof_array(groups.count, sizeof *groups.rows);
     for (size_t i = 0; i < groups.count; i++) {
-        groups.rows[i] = roof_merge_rows(found[i].parts, found[i].count, &groups.texts);
-        groups.rows[i].kernel = found[i].name;
+        const struct roof_group *group = &groups.of_rows[i];
+        groups.rows[i] = roof_merge_rows(group->parts, group->count, &groups.texts);
+        groups.rows[i].kernel = group->name;
     }
-    free(found);
-    free(list);
     return groups;
 }
 
 void roof_groups_free(struct roof_groups *groups)
 {
+    free(groups->of_rows);
+    free(groups->list);
     free(groups->rows);
     roof_pool_free(&groups->texts);
     *groups = (struct roof_groups){0};

@@ -59,12 +59,14 @@ struct roof_group *roof_groups_find(const struct roof_row **rows, size_t count,
 /* The groups as points, merged as merge.h says. Each has the group's name as its `kernel`. */
 struct roof_groups {
     struct roof_row *rows;
+    struct roof_group *of_rows;
+    const struct roof_row **list;
     size_t count;
     enum roof_grouping by;
     struct roof_pool texts;
 };
 
-/* The result shares strings with `rows`; the array itself may go. */
+/* The result points into `rows`. */
 struct roof_groups roof_groups_make(const struct roof_row *rows, size_t count,
                                     enum roof_grouping by);
 void roof_groups_free(struct roof_groups *groups);

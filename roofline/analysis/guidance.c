@@ -99,3 +99,13 @@ struct roof_guidance roof_guidance_of(const struct roof_row *line, const struct 
         guidance.command = roof_ncu_command(guidance.lead);
     return guidance;
 }
+
+char *roof_guidance_any_command(const struct roof_guidance *guidance)
+{
+    const struct roof_row *lead = guidance->lead;
+    if (guidance->command)
+        return roof_format("%s", guidance->command);
+    /* A line of an earlier report may be named after a range or a rank. */
+    bool has_kernel = !roof_row_has_flag(lead, "unseen") && (!lead->advice || *lead->symbol);
+    return has_kernel ? roof_ncu_command(lead) : roof_format("%s", "");
+}

@@ -171,3 +171,45 @@ struct roof_variant roof_variant_of(const struct roof_row *row, const struct roo
     }
     return variant;
 }
+
+static int by_aspects(const void *left, const void *right, void *rows)
+{
+    const struct roof_row *const *list = rows;
+    const struct roof_row *a = list[*(const size_t *)left], *b = list[*(const size_t *)right];
+    enum aspect aspect = first_difference(a, b);
+    return aspect < FLOPS ? aspect_order(aspect, a, b) : 0;
+}
+
+/* The rows are sorted, and alike before `aspect`. ASPECTS if they are alike in it too. */
+static enum aspect difference_in(enum aspect aspect, const struct roof_row *const *rows,
+                                 size_t count)
+{
+    if (aspect == FLOPS)
+        return telling_amount(rows[0], rows, count);
+    return aspect_order(aspect, rows[0], rows[count - 1]) ? aspect : ASPECTS;
+}
+
+struct roof_variant *roof_variants_of(const struct roof_row *const *rows, size_t count)
+{
+    struct roof_variant *variants = roof_array(count, sizeof *variants);
+    size_t *places = roof_array(count, sizeof *places);
+    const struct roof_row **sorted = roof_array(count, sizeof(const struct roof_row *));
+    for (size_t i = 0; i < count; i++)
+        places[i] = i;
+    qsort_r(places, count, sizeof *places, by_aspects, (void *)rows);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = rows[places[i]];
+    for (enum aspect aspect = RANGE; aspect <= FLOPS; aspect++) {
+        for (size_t first = 0, end = 1; first < count; first = end++) {
+            while (end < count && first_difference(sorted[first], sorted[end]) >= aspect)
+                end++;
+            enum aspect telling = difference_in(aspect, sorted + first, end - first);
+            size_t outer = outer_length(sorted[first]->nvtx, sorted[end - 1]->nvtx);
+            for (size_t i = first; telling < ASPECTS && i < end; i++)
+                extend(&variants[places[i]], telling, sorted[i], outer);
+        }
+    }
+    free(sorted);
+    free(places);
+    return variants;
+}

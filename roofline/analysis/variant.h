@@ -18,4 +18,7 @@ struct roof_variant {
 struct roof_variant roof_variant_of(const struct roof_row *row, const struct roof_row *const *rows,
                                     size_t count, bool with_kernel);
 
+/* For each row among those of its kernel, in their order. The caller frees the array. */
+struct roof_variant *roof_variants_of(const struct roof_row *const *rows, size_t count);
+
 #endif

@@ -1,5 +1,5 @@
 # The scripts become one, in this order.
-set(scripts format.js model.js view.js labels.js plot.js details.js table.js controls.js main.js)
+set(scripts format.js model.js view.js labels.js plot.js strip.js details.js table.js controls.js main.js)
 string(REPLACE ";" "," script_list "${scripts}")
 list(TRANSFORM scripts PREPEND page/)
 add_custom_command(OUTPUT page.c
@@ -16,18 +16,22 @@ add_library(roof_chart STATIC
     html.c
     layout.c
     measure.c
+    naming.c
     notes.c
     png.c
     points.c
     rates.c
     roofs.c
+    strip.c
     style.c
     subjects.c
     svg.c
     svg_margin.c
     svg_pen.c
     svg_plot.c
+    svg_strip.c
     terminal.c
     terminal_plot.c
+    terminal_strip.c
     "${CMAKE_CURRENT_BINARY_DIR}/page.c")
 target_link_libraries(roof_chart PUBLIC roof_analysis)

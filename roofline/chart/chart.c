@@ -4,23 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/chart/naming.h"
 #include "roofline/chart/points.h"
 #include "roofline/chart/rates.h"
 #include "roofline/chart/roofs.h"
-#include "roofline/model/names.h"
+#include "roofline/chart/strip.h"
 #include "roofline/support/memory.h"
-
-static void name_entries(struct roof_chart *chart)
-{
-    const char **names = roof_array(chart->count, sizeof *names);
-    for (size_t i = 0; i < chart->count; i++)
-        names[i] = chart->entries[i].row->kernel;
-    chart->names =
-        roof_allocated(roof_names_shorten(names, chart->count, chart->options.name_width));
-    free(names);
-    for (size_t i = 0; i < chart->count; i++)
-        chart->entries[i].name = chart->names[i];
-}
 
 /* A GPU gets a panel at its first row. A row of the old run alone opens none but the first. */
 static bool assign_panels(struct roof_chart *chart, bool gone)
@@ -62,10 +51,11 @@ static void sum_up(struct roof_panel *panel)
             panel->time_ns += entry->time_ns;
             panel->guessed |= roof_row_has_flag(entry->row, ROOF_FLAG_GUESSED);
         }
+        if (roof_entry_is_drawn(entry))
+            panel->longest_ns = fmax(panel->longest_ns, entry->time_ns);
         if (entry->absence != ROOF_PRESENT)
             continue;
         panel->plotted++;
-        panel->longest_ns = fmax(panel->longest_ns, entry->time_ns);
         panel->has_kind[entry->kind] = true;
         panel->has_arrows |= roof_entry_arrow_level(entry) >= 0;
         for (int level = 0; level < ROOF_LEVELS; level++)
@@ -83,8 +73,8 @@ static void cut_to_axes(struct roof_panel *panel, const struct roof_chart_option
         struct roof_entry *entry = &panel->entries[i];
         if (entry->absence != ROOF_PRESENT)
             continue;
-        struct roof_entry cut =
-            roof_entry_locate(&(struct roof_subject){entry->row, entry->old}, &fitted);
+        struct roof_entry cut = roof_entry_locate(
+            &(struct roof_subject){.row = entry->row, .old = entry->old}, &fitted);
         entry->absence = cut.absence;
         entry->spot = cut.spot;
         entry->old_spot = cut.old_spot;
@@ -99,7 +89,7 @@ bool roof_chart_build(struct roof_chart *chart, const struct roof_subject *subje
     chart->entries = roof_array(count, sizeof *chart->entries);
     for (size_t i = 0; i < count; i++)
         chart->entries[i] = roof_entry_locate(&subjects[i], options);
-    name_entries(chart);
+    roof_chart_name_entries(chart);
     if (!assign_panels(chart, false) || !assign_panels(chart, true)) {
         fputs(ROOF_CHART_TOO_MANY_GPUS, stderr);
         roof_chart_free(chart);
@@ -112,17 +102,19 @@ bool roof_chart_build(struct roof_chart *chart, const struct roof_subject *subje
         struct roof_panel *panel = &chart->panels[i];
         panel->entries = next;
         next += panel->count;
+        roof_panel_label_sweeps(chart, panel);
         sum_up(panel);
         roof_panel_choose_rates(panel);
         roof_panel_fit_roofs(panel, options);
         cut_to_axes(panel, options);
+        roof_panel_fit_strip(panel, options);
     }
     return true;
 }
 
 void roof_chart_free(struct roof_chart *chart)
 {
-    roof_names_free(chart->names, chart->count);
+    roof_pool_free(&chart->texts);
     free(chart->entries);
     *chart = (struct roof_chart){0};
 }

@@ -3,10 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/guidance.h"
+#include "roofline/analysis/order.h"
 #include "roofline/chart/formats.h"
 #include "roofline/chart/notes.h"
 #include "roofline/chart/points.h"
 #include "roofline/chart/style.h"
+#include "roofline/model/columns.h"
 #include "roofline/model/text.h"
 #include "roofline/support/memory.h"
 
@@ -82,21 +85,103 @@ static json_t *counts_json(const struct roof_row *row)
                      numbers(row->bytes, ROOF_LEVELS));
 }
 
+/* The CSV's columns that the page's own facts don't give. */
+struct further {
+    const struct roof_column **columns;
+    size_t count;
+};
+
+static struct further find_further(void)
+{
+    static const struct roof_row given = {
+        .flags = "schema kernel nvtx grid block launches time_ns total_time_ns flops dram_bytes "
+                 "l2_bytes l1_bytes intensity gflops_per_s dram_gb_per_s roof_percent bound source "
+                 "flags"};
+    struct further further = {roof_array(roof_column_count, sizeof(const struct roof_column *)), 0};
+    for (size_t i = 0; i < roof_column_count; i++) {
+        if (!roof_row_has_flag(&given, roof_columns[i].name))
+            further.columns[further.count++] = &roof_columns[i];
+    }
+    return further;
+}
+
+static bool same_cell(const struct roof_column *column, const struct roof_row *a,
+                      const struct roof_row *b)
+{
+    if (column->type == ROOF_COLUMN_TEXT)
+        return strcmp(roof_column_text(column, a), roof_column_text(column, b)) == 0;
+    return roof_order_falling(roof_column_number(column, a), roof_column_number(column, b)) == 0;
+}
+
+/*
+ * A name and a value in turn, with a text's index in brackets. Most cells are the same in every
+ * row, so only those are given that differ from `usual`, if there is one.
+ */
+static json_t *cells_json(const struct roof_row *row, const struct roof_row *usual,
+                          const struct further *further, struct texts *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < further->count; i++) {
+        const struct roof_column *column = further->columns[i];
+        if (usual && same_cell(column, row, usual))
+            continue;
+        json_array_append_new(array, text_index(texts, column->name));
+        json_array_append_new(
+            array, column->type == ROOF_COLUMN_TEXT
+                       ? json_pack("[o]", text_index(texts, roof_column_text(column, row)))
+                       : number(roof_column_number(column, row)));
+    }
+    return array;
+}
+
+static json_t *metrics_json(const struct roof_row *row, struct texts *texts)
+{
+    json_t *array = json_array();
+    for (const struct roof_metric_cell *cell = row->metrics; cell && cell->name; cell++) {
+        json_array_append_new(array, text_index(texts, cell->name));
+        json_array_append_new(array, number(cell->value));
+    }
+    return array;
+}
+
+static void add_words(json_t *array, const struct roof_entry *entry, struct texts *texts)
+{
+    const struct roof_row *row = entry->row;
+    struct roof_group alone = {row->kernel, &row, 1};
+    struct roof_guidance guidance = roof_guidance_of(row, entry->group ? entry->group : &alone);
+    char *command = roof_guidance_any_command(&guidance);
+    bool gone = entry->absence == ROOF_GONE;
+    const char *words[] = {entry->label,
+                           row->kernel,
+                           row->nvtx,
+                           row->grid,
+                           row->block,
+                           row->bound,
+                           row->source,
+                           row->flags,
+                           guidance.cautions,
+                           guidance.part.text,
+                           gone ? "" : guidance.advice.text,
+                           gone ? "" : command};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        json_array_append_new(array, text_index(texts, words[i]));
+    free(command);
+    free(guidance.command);
+}
+
 /* In the order in which page/model.js reads them. */
-static json_t *entry_json(const struct roof_entry *entry, struct texts *texts)
+static json_t *entry_json(const struct roof_entry *entry, json_t *cells, struct texts *texts)
 {
     const struct roof_row *row = entry->row;
     /* The page's own switches decide the other absences. */
-    bool lasting = entry->absence != ROOF_NO_TRAFFIC && entry->absence != ROOF_TRAFFIC_UNKNOWN &&
-                   entry->absence != ROOF_OUTSIDE;
-    const char *words[] = {entry->name, row->kernel, row->nvtx,   row->grid,
-                           row->block,  row->bound,  row->source, row->flags};
+    bool lasting = entry->absence != ROOF_NO_FLOPS && entry->absence != ROOF_NO_TRAFFIC &&
+                   entry->absence != ROOF_TRAFFIC_UNKNOWN && entry->absence != ROOF_OUTSIDE;
     json_t *array =
-        json_pack("[iioooooo]", entry->kind, lasting ? (int)entry->absence : ROOF_PRESENT,
+        json_pack("[iioooooooo]", entry->kind, lasting ? (int)entry->absence : ROOF_PRESENT,
                   number(row->launches), number(entry->time_ns), number(row->roof_percent),
-                  number(entry->own_roof), counts_json(row), counts_json(entry->old));
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        json_array_append_new(array, text_index(texts, words[i]));
+                  number(entry->own_roof), counts_json(row), counts_json(entry->old), cells,
+                  metrics_json(row, texts));
+    add_words(array, entry, texts);
     return array;
 }
 
@@ -104,17 +189,24 @@ static json_t *entry_json(const struct roof_entry *entry, struct texts *texts)
 static void write_panel(FILE *out, const struct roof_chart *chart, const struct roof_panel *panel,
                         struct texts *texts)
 {
+    struct further further = find_further();
+    const struct roof_row *usual = panel->entries[0].row;
     write_json(out, "{\"about\":",
-               json_pack("{so so ss so so so}", "heading",
+               json_pack("{so so ss so so so so}", "heading",
                          taken_string(roof_notes_heading(chart, panel)), "cautions",
                          taken_string(roof_notes_cautions(chart, panel)), "ceilings",
                          roof_caption_ceilings(panel).text, "time", number(panel->time_ns), "work",
                          numbers(panel->rates.work, ROOF_CHART_KINDS), "memory",
-                         numbers(panel->rates.memory, ROOF_LEVELS)));
+                         numbers(panel->rates.memory, ROOF_LEVELS), "cells",
+                         cells_json(usual, NULL, &further, texts)));
     fputs(",\"rows\":[", out);
-    for (size_t i = 0; i < panel->count; i++)
-        write_json(out, i ? ",\n" : "\n", entry_json(&panel->entries[i], texts));
+    for (size_t i = 0; i < panel->count; i++) {
+        const struct roof_entry *entry = &panel->entries[i];
+        json_t *cells = cells_json(entry->row, usual, &further, texts);
+        write_json(out, i ? ",\n" : "\n", entry_json(entry, cells, texts));
+    }
     fputs("]}", out);
+    free(further.columns);
 }
 
 static json_t *span_json(struct roof_span span)

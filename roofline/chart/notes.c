@@ -29,8 +29,8 @@ static const char *plural(size_t count)
 
 char *roof_notes_summary(const struct roof_panel *panel)
 {
-    return roof_format("%zu of %zu row%s drawn, %s of GPU time in all, %s", panel->plotted,
-                       panel->count, plural(panel->count),
+    return roof_format("%zu of %zu row%s drawn, %s of GPU time in all, %s",
+                       panel->plotted + panel->strip.count, panel->count, plural(panel->count),
                        roof_format_duration(panel->time_ns > 0 ? panel->time_ns : NAN).text,
                        roof_caption_ceilings(panel).text);
 }
@@ -44,14 +44,15 @@ static void write_cautions(FILE *out, const struct roof_chart *chart,
     bool bytes_differ = false;
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
-        if (entry->absence != ROOF_PRESENT)
+        if (!roof_entry_is_drawn(entry))
             continue;
-        partial += roof_row_has_flag(entry->row, "partial");
+        partial += entry->absence == ROOF_PRESENT && roof_row_has_flag(entry->row, "partial");
         caveats |= roof_caveats_of(entry->row);
         caveats |= entry->old ? roof_caveats_of(entry->old) & 1U << ROOF_CAVEAT_FOOTPRINT : 0;
         bytes_differ |= entry->old && roof_bytes_differ_in_kind(entry->old, entry->row);
         own_roofs += roof_known(entry->own_roof);
-        at_l2 += !roof_known(entry->row->bytes[ROOF_DRAM]) && roof_known(entry->spot.x[ROOF_L2]);
+        at_l2 += !roof_known(entry->row->bytes[ROOF_DRAM]) &&
+                 (roof_known(entry->spot.x[ROOF_L2]) || roof_known(entry->spot.gb_per_s[ROOF_L2]));
         if (entry->old && *entry->old->device && strcmp(entry->old->device, panel->device) != 0)
             old_device = entry->old->device;
     }
@@ -71,7 +72,7 @@ static void write_cautions(FILE *out, const struct roof_chart *chart,
     if (partial)
         fprintf(out, "Counts are partial in %zu row%s, which may belong higher.\n", partial,
                 plural(partial));
-    if (panel->has_level[ROOF_L2] && !roof_known(panel->rates.memory[ROOF_L2]) &&
+    if (roof_panel_draws(panel, ROOF_L2) && !roof_known(panel->rates.memory[ROOF_L2]) &&
         strcmp(panel->ceilings, "theoretical") == 0)
         fputs("L2 has no theoretical roof; `roof peaks` measures one for later runs.\n", out);
     char *device = old_device ? roof_text_printable(old_device, "") : NULL;
@@ -118,7 +119,7 @@ static void write_absences(FILE *out, const struct roof_chart *chart,
         rows[panel->entries[i].absence]++;
         time_ns[panel->entries[i].absence] += panel->entries[i].time_ns;
     }
-    for (enum roof_absence absence = ROOF_PRESENT + 1; absence < ROOF_ABSENCES; absence++) {
+    for (enum roof_absence absence = ROOF_NO_FLOPS + 1; absence < ROOF_ABSENCES; absence++) {
         if (!rows[absence])
             continue;
         fprintf(out, "Not drawn. %s (%zu row%s",

@@ -1,6 +1,6 @@
 #include "roofline/chart/points.h"
 
-static const struct roof_spot nowhere = {{NAN, NAN, NAN}, NAN};
+static const struct roof_spot nowhere = {{NAN, NAN, NAN}, NAN, {NAN, NAN, NAN}};
 
 /* The colour follows the largest count, so that a point lies under the roof of its own colour. */
 static int largest_kind(const struct roof_row *row)
@@ -40,15 +40,31 @@ static enum roof_absence check_work(const struct roof_row *row)
         bool any_bytes = roof_known(row->bytes[ROOF_DRAM]) || roof_known(row->bytes[ROOF_L2]);
         return any_bytes ? ROOF_FLOPS_UNKNOWN : ROOF_TIMES_ONLY;
     }
-    if (operations <= 0)
-        return roof_row_has_flag(row, "partial") ? ROOF_FLOPS_UNKNOWN : ROOF_NO_FLOPS;
-    return row->time_ns > 0 ? ROOF_PRESENT : ROOF_TIME_UNKNOWN;
+    if (!(row->time_ns > 0))
+        return ROOF_TIME_UNKNOWN;
+    return operations > 0 ? ROOF_PRESENT : ROOF_NO_FLOPS;
+}
+
+static enum roof_absence locate_in_strip(const struct roof_row *row, unsigned levels,
+                                         struct roof_spot *spot)
+{
+    enum roof_absence absence = ROOF_TRAFFIC_UNKNOWN;
+    for (int level = 0; level < ROOF_LEVELS; level++) {
+        if (!level_wanted(row, levels, level) || !roof_known(row->bytes[level]))
+            continue;
+        absence = ROOF_NO_TRAFFIC;
+        if (isnormal(row->bytes[level] / row->time_ns))
+            spot->gb_per_s[level] = row->bytes[level] / row->time_ns;
+    }
+    return roof_spot_strip_level(spot) >= 0 ? ROOF_NO_FLOPS : absence;
 }
 
 static enum roof_absence locate(const struct roof_row *row,
                                 const struct roof_chart_options *options, struct roof_spot *spot)
 {
     enum roof_absence absence = check_work(row);
+    if (absence == ROOF_NO_FLOPS)
+        return locate_in_strip(row, options->levels, spot);
     if (absence != ROOF_PRESENT)
         return absence;
     double operations = roof_row_operations(row);
@@ -80,6 +96,7 @@ struct roof_entry roof_entry_locate(const struct roof_subject *subject,
     struct roof_entry entry = {
         .row = subject->row ? subject->row : subject->old,
         .old = subject->row ? subject->old : NULL,
+        .group = subject->group,
         .absence = ROOF_GONE,
         .spot = nowhere,
         .old_spot = nowhere,
@@ -88,18 +105,28 @@ struct roof_entry roof_entry_locate(const struct roof_subject *subject,
     entry.time_ns = total_time(entry.row);
     if (subject->row)
         entry.absence = locate(entry.row, options, &entry.spot);
-    if (entry.old && entry.absence == ROOF_PRESENT)
+    if (entry.old && roof_entry_is_drawn(&entry))
         locate(entry.old, options, &entry.old_spot);
     return entry;
 }
 
-int roof_spot_level(const struct roof_spot *spot)
+static int first_known(const double values[ROOF_LEVELS])
 {
     for (int level = 0; level < ROOF_LEVELS; level++) {
-        if (roof_known(spot->x[level]))
+        if (roof_known(values[level]))
             return level;
     }
     return -1;
+}
+
+int roof_spot_level(const struct roof_spot *spot)
+{
+    return first_known(spot->x);
+}
+
+int roof_spot_strip_level(const struct roof_spot *spot)
+{
+    return first_known(spot->gb_per_s);
 }
 
 int roof_entry_arrow_level(const struct roof_entry *entry)

@@ -60,7 +60,7 @@ static void ask_rows(const struct roof_panel *panel, struct polls *polls, voter 
         if (entry->absence == ROOF_GONE ||
             (*panel->ceilings && strcasecmp(row->ceilings, panel->ceilings) != 0))
             continue;
-        double time_ns = entry->absence == ROOF_PRESENT ? entry->time_ns : 0;
+        double time_ns = roof_entry_is_drawn(entry) ? entry->time_ns : 0;
         for (int level = 0; level < ROOF_LEVELS; level++)
             vote(&polls->memory[level], row->peak.gb_per_s[level], time_ns);
         for (int kind = 0; kind < ROOF_WORK_KINDS; kind++)

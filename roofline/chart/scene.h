@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "roofline/model/row.h"
+#include "roofline/analysis/group.h"
 
 /* The kinds of work, and one more for FLOPs whose precision the file does not give. */
 #define ROOF_ANY_WORK ROOF_WORK_KINDS
@@ -14,10 +14,10 @@
 #define ROOF_CHART_MAX_PANELS 16
 #define ROOF_CHART_TOO_MANY_GPUS "roof: a chart takes at most 16 models of GPU\n"
 
-/* Why a row has no point. */
+/* Why a row has no point on the roofline. */
 enum roof_absence {
     ROOF_PRESENT,
-    ROOF_NO_FLOPS,
+    ROOF_NO_FLOPS, /* and so it is in the strip */
     ROOF_NO_TRAFFIC,
     ROOF_TIMES_ONLY,
     ROOF_FLOPS_UNKNOWN,
@@ -31,6 +31,7 @@ enum roof_absence {
 /* Chart coordinates are decimal logarithms: x of FLOPs per byte, y of GFLOP/s. NaN for none. */
 struct roof_spot {
     double x[ROOF_LEVELS], y;
+    double gb_per_s[ROOF_LEVELS]; /* its place in the strip, which is no logarithm */
 };
 
 struct roof_span {
@@ -40,6 +41,7 @@ struct roof_span {
 /* A row, and its partner in an older run. One of the two may be NULL. */
 struct roof_subject {
     const struct roof_row *row, *old;
+    const struct roof_group *group; /* of which `row` is merged, or NULL */
 };
 
 struct roof_chart_options {
@@ -47,16 +49,18 @@ struct roof_chart_options {
     struct roof_span x, y; /* fitted to the data where low == high */
     const char *title;     /* or NULL */
     size_t labels;         /* how many points to name */
-    size_t listed;         /* how many names to give for each absence */
-    size_t name_width;
+    size_t listed;         /* how many names to give for each absence, and in the strip */
+    size_t name_width, label_width;
     bool follows_report; /* which has explained the flags */
 };
 
 struct roof_entry {
     const struct roof_row *row; /* the old row if the absence is ROOF_GONE */
     const struct roof_row *old;
-    const char *name; /* short and printable */
-    double time_ns;   /* of all launches; 0 if unknown */
+    const struct roof_group *group; /* of which `row` is merged, or NULL */
+    const char *name;               /* short and printable */
+    const char *label; /* the name, and what sets the row apart from others of its kernel */
+    double time_ns;    /* of all launches; 0 if unknown */
     int kind, panel;
     enum roof_absence absence;
     struct roof_spot spot, old_spot;
@@ -76,6 +80,15 @@ struct roof_rates {
     double work[ROOF_CHART_KINDS], memory[ROOF_LEVELS];
 };
 
+/* Rows without FLOPs, on a linear axis of bandwidth. The longest-running have a lane each. */
+struct roof_strip {
+    size_t count, named; /* the rest share one more lane */
+    double time_ns, rest_ns;
+    bool has_level[ROOF_LEVELS], has_arrows;
+    double roofs[ROOF_LEVELS]; /* GB/s; NaN for a level that is not drawn */
+    double high, step;         /* the axis runs from 0, with a number at each step */
+};
+
 /* One model of GPU: roofs only mean something for the kernels that ran under them. */
 struct roof_panel {
     const char *device;
@@ -89,6 +102,7 @@ struct roof_panel {
     struct roof_span x, y;
     struct roof_line lines[ROOF_LEVELS + ROOF_CHART_KINDS]; /* levels first */
     size_t line_count;
+    struct roof_strip strip;
 };
 
 struct roof_chart {
@@ -96,9 +110,27 @@ struct roof_chart {
     struct roof_panel panels[ROOF_CHART_MAX_PANELS];
     size_t panel_count;
     struct roof_entry *entries;
-    char **names;
+    struct roof_pool texts;
     size_t count;
 };
+
+static inline bool roof_entry_is_drawn(const struct roof_entry *entry)
+{
+    return entry->absence == ROOF_PRESENT || entry->absence == ROOF_NO_FLOPS;
+}
+
+/* Whether the roofline or the strip has a point at that level. */
+static inline bool roof_panel_draws(const struct roof_panel *panel, int level)
+{
+    return panel->has_level[level] || panel->strip.has_level[level];
+}
+
+/* The levels need a key unless all points are DRAM's. */
+static inline bool roof_panel_keys_level(const struct roof_panel *panel, int level)
+{
+    return roof_panel_draws(panel, level) &&
+           (roof_panel_draws(panel, ROOF_L2) || roof_panel_draws(panel, ROOF_L1));
+}
 
 static inline bool roof_span_holds(struct roof_span span, double value)
 {

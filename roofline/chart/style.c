@@ -26,7 +26,7 @@ const struct roof_kind_style roof_kind_styles[ROOF_CHART_KINDS] = {
 
 const char *const roof_level_titles[ROOF_LEVELS] = {"DRAM", "L2", "L1"};
 
-__attribute__((format(printf, 1, 2))) static struct roof_caption caption(const char *format, ...)
+struct roof_caption roof_caption(const char *format, ...)
 {
     struct roof_caption result;
     va_list arguments;
@@ -39,12 +39,12 @@ __attribute__((format(printf, 1, 2))) static struct roof_caption caption(const c
 struct roof_caption roof_caption_rate(double giga_per_s, int kind)
 {
     const char *unit = kind == ROOF_TENSOR_INT8 ? "OP/s" : "FLOP/s";
-    return caption("%s", roof_format_si(giga_per_s * 1e9, unit).text);
+    return roof_caption("%s", roof_format_si(giga_per_s * 1e9, unit).text);
 }
 
 struct roof_caption roof_caption_number(double value)
 {
-    return caption(value >= 999.5 && value < 1e6 ? "%.0f" : "%.3g", value);
+    return roof_caption(value >= 999.5 && value < 1e6 ? "%.0f" : "%.3g", value);
 }
 
 const char *roof_flat_roof_name(int kind)
@@ -55,39 +55,39 @@ const char *roof_flat_roof_name(int kind)
 struct roof_caption roof_caption_line(const struct roof_line *line)
 {
     if (line->level >= 0)
-        return caption("%s %s", roof_level_titles[line->level],
-                       roof_format_si(line->rate * 1e9, "B/s").text);
-    return caption("%s %s", roof_flat_roof_name(line->kind),
-                   roof_caption_rate(line->rate, line->kind).text);
+        return roof_caption("%s %s", roof_level_titles[line->level],
+                            roof_format_si(line->rate * 1e9, "B/s").text);
+    return roof_caption("%s %s", roof_flat_roof_name(line->kind),
+                        roof_caption_rate(line->rate, line->kind).text);
 }
 
 struct roof_caption roof_caption_ridge(const struct roof_line *line)
 {
-    return caption("ridge %s", roof_caption_number(pow(10, line->ridge)).text);
+    return roof_caption("ridge %s", roof_caption_number(pow(10, line->ridge)).text);
 }
 
 struct roof_caption roof_caption_line_and_ridge(const struct roof_line *line)
 {
     if (!roof_known(line->ridge))
         return roof_caption_line(line);
-    return caption("%s, %s", roof_caption_line(line).text, roof_caption_ridge(line).text);
+    return roof_caption("%s, %s", roof_caption_line(line).text, roof_caption_ridge(line).text);
 }
 
 static struct roof_caption power_of_ten(double exponent)
 {
-    return caption("%.0fe%.0f", pow(10, exponent - floor(exponent)), floor(exponent));
+    return roof_caption("%.0fe%.0f", pow(10, exponent - floor(exponent)), floor(exponent));
 }
 
 struct roof_caption roof_caption_x_tick(double x)
 {
-    return x >= -3 && x < 5 ? caption("%g", pow(10, x)) : power_of_ten(x);
+    return x >= -3 && x < 5 ? roof_caption("%g", pow(10, x)) : power_of_ten(x);
 }
 
 struct roof_caption roof_caption_y_tick(double y)
 {
     if (y < -9 || y >= 12)
         return power_of_ten(y + 9);
-    return caption("%s", roof_format_si(pow(10, y + 9), "").text);
+    return roof_caption("%s", roof_format_si(pow(10, y + 9), "").text);
 }
 
 struct roof_caption roof_caption_x_axis(const struct roof_panel *panel)
@@ -99,15 +99,15 @@ struct roof_caption roof_caption_x_axis(const struct roof_panel *panel)
             last = level;
         }
     }
-    return levels == 1 ? caption("FLOP per %s byte", roof_level_titles[last])
-                       : caption("FLOP per byte");
+    return levels == 1 ? roof_caption("FLOP per %s byte", roof_level_titles[last])
+                       : roof_caption("FLOP per byte");
 }
 
 struct roof_caption roof_caption_absence(enum roof_absence absence, unsigned levels)
 {
     static const char *const reasons[ROOF_ABSENCES] = {
         [ROOF_PRESENT] = "",
-        [ROOF_NO_FLOPS] = "No FLOPs",
+        [ROOF_NO_FLOPS] = "",
         [ROOF_NO_TRAFFIC] = "No traffic",
         [ROOF_TIMES_ONLY] = "Times only",
         [ROOF_FLOPS_UNKNOWN] = "FLOPs not counted",
@@ -118,26 +118,29 @@ struct roof_caption roof_caption_absence(enum roof_absence absence, unsigned lev
     };
     for (int level = 0; level < ROOF_LEVELS; level++) {
         if (levels == 1U << level && absence == ROOF_NO_TRAFFIC)
-            return caption("No %s traffic", roof_level_titles[level]);
+            return roof_caption("No %s traffic", roof_level_titles[level]);
         if (levels == 1U << level && absence == ROOF_TRAFFIC_UNKNOWN)
-            return caption("%s traffic not counted", roof_level_titles[level]);
+            return roof_caption("%s traffic not counted", roof_level_titles[level]);
     }
-    return caption("%s", reasons[absence]);
+    return roof_caption("%s", reasons[absence]);
 }
 
 struct roof_caption roof_caption_share(const struct roof_panel *panel, double time_ns)
 {
     if (!(time_ns > 0))
-        return caption("-");
+        return roof_caption("-");
     double percent = 100 * (time_ns / panel->time_ns);
-    return percent < 0.05 ? caption("<0.1%%") : caption("%.1f%%", percent);
+    return percent < 0.05 ? roof_caption("<0.1%%") : roof_caption("%.1f%%", percent);
 }
 
 struct roof_caption roof_caption_ceilings(const struct roof_panel *panel)
 {
     if (strcmp(panel->ceilings, "mixed") == 0)
-        return caption("a mix of measured and theoretical ceilings");
+        return roof_caption("a mix of measured and theoretical ceilings");
     if (*panel->ceilings)
-        return caption("%s ceilings", panel->ceilings);
-    return caption(panel->line_count ? "ceilings of unstated origin" : "no ceilings in the input");
+        return roof_caption("%s ceilings", panel->ceilings);
+    bool has_roofs = panel->line_count > 0;
+    for (int level = 0; level < ROOF_LEVELS; level++)
+        has_roofs |= roof_known(panel->strip.roofs[level]);
+    return roof_caption(has_roofs ? "ceilings of unstated origin" : "no ceilings in the input");
 }

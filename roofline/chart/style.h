@@ -11,11 +11,14 @@ struct roof_kind_style {
 };
 
 extern const struct roof_kind_style roof_kind_styles[ROOF_CHART_KINDS];
+#define ROOF_NO_FLOPS_COLOUR "#6b7785"
 extern const char *const roof_level_titles[ROOF_LEVELS];
 
 struct roof_caption {
     char text[96];
 };
+
+struct roof_caption roof_caption(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* "51.2 TFLOP/s", or "1.5 POP/s" for integers. */
 struct roof_caption roof_caption_rate(double giga_per_s, int kind);

@@ -35,8 +35,11 @@ static void add_pairs(struct roof_subjects *subjects, const struct roof_groups *
     static const struct roof_groups none;
     size_t count;
     struct roof_pair *pairs = roof_pairs_make(old ? old : &none, run ? run : &none, &count);
-    for (size_t i = 0; i < count; i++)
-        subjects->items[subjects->count++] = (struct roof_subject){pairs[i].after, pairs[i].before};
+    for (size_t i = 0; i < count; i++) {
+        const struct roof_row *row = pairs[i].after;
+        subjects->items[subjects->count++] = (struct roof_subject){
+            row, pairs[i].before, run && row ? &run->of_rows[row - run->rows] : NULL};
+    }
     free(pairs);
 }
 

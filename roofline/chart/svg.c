@@ -8,6 +8,7 @@
 #include "roofline/chart/notes.h"
 #include "roofline/chart/style.h"
 #include "roofline/chart/svg_plot.h"
+#include "roofline/chart/svg_strip.h"
 #include "roofline/model/numbers.h"
 #include "roofline/support/memory.h"
 
@@ -58,7 +59,7 @@ static struct roof_xy add_key(struct sheet *sheet, double mark_width, const char
 
 static void write_size_keys(struct sheet *sheet, const struct roof_panel *panel)
 {
-    if (panel->plotted < 2 || !(panel->longest_ns > 0))
+    if (panel->plotted + panel->strip.count < 2 || !(panel->longest_ns > 0))
         return;
     double decade = pow(10, floor(log10(panel->longest_ns)));
     double round_ns = floor(panel->longest_ns / decade) * decade;
@@ -109,12 +110,12 @@ static void write_legend(struct sheet *sheet, const struct roof_panel *panel, un
                             roof_kind_styles[kind].on_light, NULL);
     }
     for (int level = 0; level < ROOF_LEVELS; level++) {
-        if (panel->has_level[level] && (panel->has_level[ROOF_L2] || panel->has_level[ROOF_L1]))
+        if (roof_panel_keys_level(panel, level))
             roof_svg_marker(sheet->pen.out, level, add_key(sheet, 11, roof_level_titles[level]),
                             4.5, ROOF_SVG_FAINT, NULL);
     }
     write_size_keys(sheet, panel);
-    if (panel->has_arrows) {
+    if (panel->has_arrows || panel->strip.has_arrows) {
         struct roof_xy at = add_key(sheet, 26, "old to new");
         roof_svg_arrow(sheet->pen.out, (struct roof_xy){at.x - 10, at.y},
                        (struct roof_xy){at.x + 13, at.y}, 0, ROOF_SVG_FAINT);
@@ -134,10 +135,18 @@ static void write_panel(struct sheet *sheet, const struct roof_chart *chart,
     write_paragraphs(sheet, heading, 15, "");
     write_paragraphs(sheet, summary, KEY_SIZE, "fill=\"" ROOF_SVG_FAINT "\"");
     sheet->y += 8;
-    fprintf(sheet->pen.out, "<g class=\"plot\" transform=\"translate(0 %.1f)\">\n", sheet->y);
-    unsigned unlabelled = roof_svg_plot(&sheet->pen, panel, chart->options.labels);
-    fputs("</g>\n", sheet->pen.out);
-    sheet->y += ROOF_SVG_PLOT_HEIGHT + 4;
+    unsigned unlabelled = 0;
+    if (panel->plotted || !panel->strip.count) {
+        fprintf(sheet->pen.out, "<g class=\"plot\" transform=\"translate(0 %.1f)\">\n", sheet->y);
+        unlabelled = roof_svg_plot(&sheet->pen, panel, chart->options.labels);
+        fputs("</g>\n", sheet->pen.out);
+        sheet->y += ROOF_SVG_PLOT_HEIGHT + 4;
+    }
+    if (panel->strip.count) {
+        fprintf(sheet->pen.out, "<g class=\"strip\" transform=\"translate(0 %.1f)\">\n", sheet->y);
+        sheet->y += roof_svg_strip(&sheet->pen, panel);
+        fputs("</g>\n", sheet->pen.out);
+    }
     write_legend(sheet, panel, unlabelled);
     write_paragraphs(sheet, notes, 9.5, "class=\"note\" fill=\"" ROOF_SVG_FAINT "\"");
     sheet->y += 10;

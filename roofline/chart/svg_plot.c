@@ -12,9 +12,9 @@
 #include "roofline/model/text.h"
 #include "roofline/support/memory.h"
 
-#define TOOLTIPS 2000 /* the longest-running rows; beyond them names would only swell the file */
 #define NAME_SIZE 9.5
 #define ROOF_SIZE 10.5
+#define NEAR 60 /* pixels */
 
 struct plot {
     const struct roof_pen *pen;
@@ -141,7 +141,7 @@ static void draw_points(struct plot *plot)
             if (!roof_known(entry->spot.x[level]))
                 continue;
             struct roof_xy centre = at(plot, entry->spot.x[level], entry->spot.y);
-            char *text = i < TOOLTIPS ? tooltip(panel, entry, level) : NULL;
+            char *text = i < ROOF_SVG_TOOLTIPS ? tooltip(panel, entry, level) : NULL;
             roof_svg_marker(plot->pen->out, level, centre, radius,
                             roof_kind_styles[entry->kind].on_light, text);
             free(text);
@@ -235,14 +235,24 @@ static unsigned label_ridges(struct plot *plot)
     return missing;
 }
 
-/* One kernel often has several rows close together; one label does for them. */
-static bool named_nearby(const struct roof_entry *entry, const struct roof_entry *const *named,
-                         size_t count)
+static struct roof_xy centre_of(const struct plot *plot, const struct roof_entry *entry)
 {
+    return at(plot, entry->spot.x[roof_spot_level(&entry->spot)], entry->spot.y);
+}
+
+/* One label does for rows of a kernel that are alike and near, or whose markers cover each other.
+ */
+static bool named_nearby(const struct plot *plot, const struct roof_entry *entry,
+                         const struct roof_entry *const *named, size_t count)
+{
+    struct roof_xy centre = centre_of(plot, entry);
     for (size_t i = 0; i < count; i++) {
-        const struct roof_spot *a = &entry->spot, *b = &named[i]->spot;
+        struct roof_xy other = centre_of(plot, named[i]);
+        double reach = strcmp(entry->label, named[i]->label) == 0
+                           ? NEAR
+                           : roof_svg_radius(plot->panel, named[i]->time_ns);
         if (strcmp(entry->name, named[i]->name) == 0 &&
-            hypot(a->x[roof_spot_level(a)] - b->x[roof_spot_level(b)], a->y - b->y) < 0.7)
+            hypot(centre.x - other.x, centre.y - other.y) < reach)
             return true;
     }
     return false;
@@ -255,13 +265,13 @@ static void label_points(struct plot *plot, size_t labels)
     for (size_t i = 0; i < plot->panel->count && count < labels && count < ROOF_LAYOUT_LABELS;
          i++) {
         const struct roof_entry *entry = &plot->panel->entries[i];
-        if (entry->absence != ROOF_PRESENT || named_nearby(entry, named, count))
+        if (entry->absence != ROOF_PRESENT || named_nearby(plot, entry, named, count))
             continue;
         named[count++] = entry;
         int level = roof_spot_level(&entry->spot);
-        struct roof_xy centre = at(plot, entry->spot.x[level], entry->spot.y);
+        struct roof_xy centre = centre_of(plot, entry);
         double radius = roof_svg_radius(plot->panel, entry->time_ns);
-        if (!label_near(plot, centre, level == ROOF_DRAM ? radius : 0.8 * radius, entry->name,
+        if (!label_near(plot, centre, level == ROOF_DRAM ? radius : 0.8 * radius, entry->label,
                         "class=\"name\""))
             continue;
         /* In a crowd, the outline shows which marker the leader means. */

@@ -13,6 +13,9 @@
 #define ROOF_SVG_FRAME_HEIGHT 440
 #define ROOF_SVG_PLOT_HEIGHT 484
 
+/* For the longest-running rows; beyond them names would only swell the file. */
+#define ROOF_SVG_TOOLTIPS 2000
+
 /* The marker for a total time: its area is in proportion, down to a size that can be seen. */
 double roof_svg_radius(const struct roof_panel *panel, double time_ns);
 

@@ -8,8 +8,10 @@
 #include "roofline/chart/measure.h"
 #include "roofline/chart/notes.h"
 #include "roofline/chart/points.h"
+#include "roofline/chart/strip.h"
 #include "roofline/chart/style.h"
 #include "roofline/chart/terminal_plot.h"
+#include "roofline/chart/terminal_strip.h"
 #include "roofline/model/numbers.h"
 #include "roofline/support/memory.h"
 #include "roofline/support/tty.h"
@@ -80,12 +82,12 @@ static void print_point_key(const struct roof_screen *screen, const struct roof_
                        roof_kind_styles[kind].name);
     }
     for (int level = 0; level < ROOF_LEVELS; level++) {
-        if (panel->has_level[level] && (panel->has_level[ROOF_L2] || panel->has_level[ROOF_L1]))
+        if (roof_panel_keys_level(panel, level))
             print_item(screen, &used, roof_terminal_marks[level][2], ROOF_INK_PLAIN,
                        roof_level_titles[level]);
     }
     print_item(screen, &used, "·•●", ROOF_INK_PLAIN, "more time");
-    if (panel->has_arrows)
+    if (panel->has_arrows || panel->strip.has_arrows)
         print_item(screen, &used, "○", ROOF_INK_FAINT, "old run");
     fputc('\n', screen->out);
 }
@@ -109,9 +111,9 @@ static void print_named_points(const struct roof_screen *screen, const struct ro
             fprintf(screen->out, " %9s %8.8s  %-11s", roof_caption_number(pow(10, x)).text,
                     roof_format_si(pow(10, entry->spot.y + 9), "").text,
                     entry->kind == ROOF_ANY_WORK ? "-" : style->name);
-        const char *rest = entry->name;
+        const char *rest = entry->label;
         size_t length = roof_take_line(&rest, ROOF_FONT_TERMINAL, name_width(screen));
-        fprintf(screen->out, "  %.*s\n", (int)length, entry->name);
+        fprintf(screen->out, "  %.*s\n", (int)length, entry->label);
     }
 }
 
@@ -130,6 +132,12 @@ static void print_panel(const struct roof_screen *screen, const struct roof_char
         print_point_key(screen, panel);
         print_named_points(screen, panel, keyed);
     }
+    if (panel->strip.count) {
+        print_wrapped(screen, roof_strip_heading(panel).text);
+        roof_terminal_strip(screen, panel);
+    }
+    if (panel->strip.count && !panel->plotted)
+        print_point_key(screen, panel);
     print_wrapped(screen, notes);
     free(title);
     free(heading);
@@ -153,7 +161,8 @@ struct roof_chart_options roof_chart_terminal_options(FILE *out)
     return (struct roof_chart_options){.levels = 1U << ROOF_DRAM,
                                        .labels = 9,
                                        .listed = 4,
-                                       .name_width = (size_t)fmin(name_width(&screen), 56)};
+                                       .name_width = (size_t)fmin(name_width(&screen), 56),
+                                       .label_width = (size_t)name_width(&screen)};
 }
 
 void roof_chart_terminal(FILE *out, const struct roof_row *rows, size_t count)

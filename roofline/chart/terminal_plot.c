@@ -12,6 +12,13 @@
 const char *const roof_terminal_marks[ROOF_LEVELS][3] = {
     {"·", "•", "●"}, {"▫", "▪", "■"}, {"▵", "▴", "▲"}};
 
+const char *roof_terminal_mark(const struct roof_panel *panel, const struct roof_entry *entry,
+                               int level)
+{
+    double share = entry->time_ns / panel->time_ns;
+    return roof_terminal_marks[level][(share >= 0.001) + (share >= 0.01)];
+}
+
 struct plot {
     const struct roof_panel *panel;
     struct roof_grid grid;
@@ -65,11 +72,10 @@ static void draw_points(struct plot *plot)
     const struct roof_panel *panel = plot->panel;
     for (size_t i = panel->count; i-- > 0;) {
         const struct roof_entry *entry = &panel->entries[i];
-        double share = entry->time_ns / panel->time_ns;
-        int size = (share >= 0.001) + (share >= 0.01), ink = roof_kind_styles[entry->kind].terminal;
+        int ink = roof_kind_styles[entry->kind].terminal;
         for (int level = ROOF_LEVELS - 1; level >= 0; level--)
-            draw_glyph(plot, entry->spot.x[level], entry->spot.y, roof_terminal_marks[level][size],
-                       ink);
+            draw_glyph(plot, entry->spot.x[level], entry->spot.y,
+                       roof_terminal_mark(panel, entry, level), ink);
     }
 }
 

@@ -14,6 +14,8 @@ struct roof_screen {
 
 /* What stands for a point: by level, then small, medium and large; and the named points' keys. */
 extern const char *const roof_terminal_marks[ROOF_LEVELS][3];
+const char *roof_terminal_mark(const struct roof_panel *panel, const struct roof_entry *entry,
+                               int level);
 #define ROOF_TERMINAL_KEYS "123456789abcdefghijklmnopqrstuvwxyz"
 
 /* The first `keyed` entries with a point are drawn as their keys. */

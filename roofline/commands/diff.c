@@ -32,8 +32,10 @@ int roof_command_diff(int argc, char **argv)
     int status = roof_request_parse(argc, argv, usage, &request);
     if (status != ROOF_REQUEST_READY)
         return status;
-    if (request.file_count != 2) {
-        fputs("roof: diff needs two files, as in `roof diff OLD NEW`\n", stderr);
+    if (request.file_count != 2 || request.details) {
+        fputs(request.details ? "roof: --details is an option of `roof report`\n"
+                              : "roof: diff needs two files, as in `roof diff OLD NEW`\n",
+              stderr);
         return ROOF_EXIT_USAGE;
     }
     struct roof_table before = {0}, after = {0};

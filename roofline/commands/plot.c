@@ -20,6 +20,9 @@
 #include "roofline/support/output.h"
 #include "roofline/support/say.h"
 
+/* What a label may have beyond its name, to tell the points of a sweep apart. */
+#define VARIANT_WIDTH 16
+
 static const char usage[] =
     "Usage: roof plot FILE... [-o OUT.svg|OUT.png|OUT.html] [options]\n\n"
     "Draws the roofline of one run; without -o, in the terminal.\n\n"
@@ -32,7 +35,7 @@ static const char usage[] =
     "  --exclude REGEX      no kernels that match\n"
     "  --nvtx REGEX         only rows in a matching NVTX range\n"
     "  --labels N|all       name the N longest-running points\n"
-    "  --list N|all         name N kernels for each reason that some are not drawn\n"
+    "  --list N|all         name N rows without FLOPs, and N of each kind that is not drawn\n"
     "  --x-range LOW:HIGH   the axis of intensity, in FLOPs per byte\n"
     "  --y-range LOW:HIGH   the axis of performance, in GFLOP/s\n"
     "  --title TEXT         the heading\n";
@@ -173,6 +176,7 @@ static bool parse_options(const struct request *request, const struct format *fo
     *options = roof_chart_terminal_options(request->output ? NULL : stdout);
     if (format->name_width) {
         options->name_width = format->name_width;
+        options->label_width = format->name_width + VARIANT_WIDTH;
         options->labels = format->labels;
         options->listed = format->listed;
     }

@@ -5,10 +5,24 @@
 #include "roofline/read/table.h"
 #include "roofline/report/ranking.h"
 #include "roofline/support/output.h"
+#include "roofline/support/say.h"
 
 static const char usage[] =
     "Usage: roof report [options] FILE...\n\n"
-    "Ranks the kernels of one or more files by the time that they would save at their roof.\n\n";
+    "Ranks the kernels of one or more files by the time that they would save at their roof.\n\n"
+    "  --details                          Show all that the first line's rows hold, and its ncu\n"
+    "                                     command; choose it with --kernels, or more with --top\n";
+
+static const char *misuse(const struct roof_request *request)
+{
+    if (request->file_count == 0)
+        return "report needs a file, as in `roof report roofline.csv`";
+    if (roof_known(request->fail_above))
+        return "--fail-above is an option of `roof diff`";
+    if (request->details && request->print != roof_print_table)
+        return "--details is for the table; with --by row, CSV and JSON hold the same";
+    return NULL;
+}
 
 int roof_command_report(int argc, char **argv)
 {
@@ -16,10 +30,8 @@ int roof_command_report(int argc, char **argv)
     int status = roof_request_parse(argc, argv, usage, &request);
     if (status != ROOF_REQUEST_READY)
         return status;
-    if (request.file_count == 0 || roof_known(request.fail_above)) {
-        fputs(request.file_count ? "roof: --fail-above is an option of `roof diff`\n"
-                                 : "roof: report needs a file, as in `roof report roofline.csv`\n",
-              stderr);
+    if (misuse(&request)) {
+        roof_say("%s", misuse(&request));
         return ROOF_EXIT_USAGE;
     }
     struct roof_table table = {0};

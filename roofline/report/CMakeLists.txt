@@ -1,4 +1,5 @@
 add_library(roof_report STATIC
+    details.c
     difference.c
     document.c
     print_csv.c

@@ -59,8 +59,15 @@ bool roof_ranking_print_table(FILE *out, struct roof_table *table,
     find_useful_work(&report, table, rows, count);
     roof_report_add_sheets(&report);
     roof_report_add_notes(&report);
+    if (request->details && report.points.count > 0) {
+        /* What is said of the whole run would only stand between a line and its details. */
+        report.document.sheet_count = 1;
+        report.document.note_count = 0;
+    }
     roof_request_note_caveats(request, &report.document, report.totals.caveats);
     request->print(out, &report.document);
+    if (request->details)
+        roof_report_print_details(out, &report);
 
     free(rows);
     free(report.guidance.command);

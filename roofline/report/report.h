@@ -2,6 +2,8 @@
 #ifndef ROOF_REPORT_REPORT_H
 #define ROOF_REPORT_REPORT_H
 
+#include <stdio.h>
+
 #include "roofline/analysis/guidance.h"
 #include "roofline/analysis/processes.h"
 #include "roofline/analysis/ranked.h"
@@ -28,5 +30,8 @@ struct roof_report {
 
 void roof_report_add_sheets(struct roof_report *report);
 void roof_report_add_notes(struct roof_report *report);
+
+/* For each line that the report shows. */
+void roof_report_print_details(FILE *out, const struct roof_report *report);
 
 #endif

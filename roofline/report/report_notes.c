@@ -55,6 +55,13 @@ static void note_hidden_point(struct roof_report *report)
     roof_names_free(name, 1);
 }
 
+static void note_details(struct roof_report *report)
+{
+    if (report->for_people && report->points.count > 0)
+        roof_document_note(&report->document, "`roof report FILE --details --kernels REGEX` shows "
+                                              "one kernel's rows and its ncu command.");
+}
+
 static void note_lost(struct roof_report *report)
 {
     if (report->lost & ROOF_MERGED_RANGES)
@@ -132,4 +139,5 @@ void roof_report_add_notes(struct roof_report *report)
         roof_document_note(&report->document,
                            "Theoretical ceilings are out of reach; after `roof peaks`, roof's runs "
                            "use measured ones.");
+    note_details(report);
 }

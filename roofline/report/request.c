@@ -88,6 +88,9 @@ static bool take_option(int option, struct roof_request *request)
         return parse_count("depth", optarg, &request->depth);
     case 'a':
         return parse_percent(optarg, &request->fail_above);
+    case 'D':
+        request->details = true;
+        return true;
     default:
         fputs("--help lists the options.\n", stderr);
         return false;
@@ -105,6 +108,7 @@ int roof_request_parse(int argc, char **argv, const char *usage, struct roof_req
         {"top", required_argument, NULL, 't'},
         {"fail-above", required_argument, NULL, 'a'},
         {"depth", required_argument, NULL, 'd'},
+        {"details", no_argument, NULL, 'D'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -117,6 +121,8 @@ int roof_request_parse(int argc, char **argv, const char *usage, struct roof_req
         if (!take_option(option, request))
             return ROOF_EXIT_USAGE;
     }
+    if (request->top == SIZE_MAX && request->details)
+        request->top = 1;
     if (request->top == SIZE_MAX)
         request->top = roof_request_is_for_people(request) ? TOP_FOR_PEOPLE : 0;
     request->files = argv + optind;

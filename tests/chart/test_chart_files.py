@@ -5,33 +5,12 @@ import math
 import shutil
 import struct
 import unittest
-import xml.etree.ElementTree as ET
 
 import harness
+from picture import Picture
 from runs import HOSTILE, PlotCase, crowd, row, with_other_ceilings, write
 
 BLUE, VERMILION = "#0072b2", "#d55e00"
-
-
-class Picture:
-    def __init__(self, source):
-        self.root = ET.fromstring(source.encode())
-        self.texts = [text.text or "" for text in self.root.findall(".//{*}text")]
-        self.words = " ".join(self.texts)
-        self.points = self.root.findall(".//{*}g[@class='points']/*")
-        self.roofs = self.root.findall(".//{*}g[@class='roof']/*")
-        self.arrows = self.root.findall(".//{*}g[@class='plot']/{*}g[@class='arrow']")
-        self.own_roofs = self.root.findall(".//{*}g[@class='plot']/*[@class='own-roof']")
-
-    def tips(self):
-        return [point.find("{*}title").text for point in self.points]
-
-    def value_at(self, x, y):
-        """FLOPs per byte and GFLOP/s at a pixel, read off the numbers on the axes."""
-        texts = {text.text: text for text in self.root.findall(".//{*}text")}
-        x1, x10 = (float(texts[label].get("x")) for label in ("1", "10"))
-        y1, y10 = (float(texts[label].get("y")) - 4 for label in ("1 T", "10 T"))
-        return 10 ** ((float(x) - x1) / (x10 - x1)), 1e3 * 10 ** ((float(y) - y1) / (y10 - y1))
 
 
 class Svg(PlotCase):
@@ -121,7 +100,7 @@ class Svg(PlotCase):
 
     def test_every_row_is_drawn_or_listed(self):
         reasons = {
-            "No FLOPs": row("copy", flops=0),
+            "No time": row("untimed", time_ns="", total_time_ns=1e5, launches=0),
             "No DRAM traffic": row("cached", dram_bytes=0),
             "Times only": row("timed", flops="", dram_bytes=""),
             "FLOPs not counted": row("half", flops=0, flags="partial"),
@@ -136,8 +115,8 @@ class Svg(PlotCase):
             self.assertIn("Counts are partial in 1 row", text)
 
     def test_a_long_list_is_counted_or_given_in_full(self):
-        rows = [row(f"copy{i % 50}", flops=0) for i in range(100)]
-        self.assertRegex(self.svg(rows).words, r"No FLOPs \(100 rows.*and 44 more")
+        rows = [row(f"copy{i % 50}", dram_bytes=0) for i in range(100)]
+        self.assertRegex(self.svg(rows).words, r"No DRAM traffic \(100 rows.*and 44 more")
         self.assertEqual(self.svg(rows, "--list", "all").words.count("copy"), 50)
 
     def test_arrows_run_from_old_to_new(self):

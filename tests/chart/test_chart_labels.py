@@ -114,6 +114,11 @@ class Labels(PlotCase):
         old = [{**each, "time_ns": 4e5} for each in rows]
         self.assertGreaterEqual(self.check(rows, "--list", "all", old=old), 10)
 
+    def test_the_strip_at_every_level(self):
+        more = {"l2_bytes": 2e8, "l1_bytes": 3e8, "peak_l2_gb_per_s": 3010}
+        rows = [row("W" * 99, 0, nvtx=f"{'M' * 40}{i}", **more) for i in range(9)]
+        self.assertEqual(self.check([row("a"), *rows], "--levels=all"), 1)
+
     def test_absurd_ranges(self):
         rows = [row("low", flops=1e-100), row("high", flops=1e30)]
         self.assertEqual(self.check(rows), 2)

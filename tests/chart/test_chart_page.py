@@ -66,7 +66,7 @@ class Page(PlotCase):
         self.assertEqual((self.colour(0.1, 25), self.colour(1000, 5e5)), ("b", "r"))
         self.assertEqual(self.colour(300, 300), "")
         self.assertEqual(
-            self.text("summary"), "3 of 5 rows drawn, 1 ms of GPU time in all, measured ceilings"
+            self.text("summary"), "4 of 5 rows drawn, 1 ms of GPU time in all, measured ceilings"
         )
 
     def test_hover_shows_details_and_a_click_selects_the_table_row(self):
@@ -107,7 +107,7 @@ class Page(PlotCase):
         self.click("#absences button", "No DRAM traffic: 1 row, 4.0%")
         self.assertEqual(self.names(), ["cached"])
         self.click("#levels button", "L2")
-        self.assertEqual(self.text("absences"), "Not drawn:No FLOPs: 1 row, 6.0%")
+        self.assertEqual(self.text("absences"), "")
         self.assertEqual((self.colour(10, 25000), self.colour(250, 5e5)), ("b", "r"))
         self.click("#kinds button", "tensor bf16")
         self.assertNotIn("gemm", self.names())
@@ -196,6 +196,57 @@ class Page(PlotCase):
         self.assertEqual((self.colour(3050, 16e5), self.colour(6000, 16e5)), ("r", ""))
         self.click("[role=gridcell]", "sparse")
         self.assertIn("Own roof1.6 PFLOP/s", self.text("details"))
+
+    def strip_point(self, gb_per_s, lane):
+        return self.browser.value(
+            f"(box => [box.x + stripX({gb_per_s}), box.y + laneY({lane})])"
+            "(byId('strip').getBoundingClientRect())"
+        )
+
+    def test_rows_without_flops_are_in_the_strip(self):
+        copies = [row(f"copy{i}", 0, 5e7 * i, launches=9 - i) for i in range(1, 6)]
+        self.show([row("a"), *copies])
+        ink = "byId('lanes').getContext('2d').getImageData(stripX(%d), laneY(3), 1, 1).data[3] > 0"
+        self.assertEqual(
+            [self.browser.value(ink % rate) for rate in (2000, 2250, 2500, 3000)],
+            [True, False, True, True],
+        )
+        self.browser.mouse("Moved", *self.strip_point(1000, 1))
+        self.assertRegex(self.text("details"), "^copy2.*1 TB/s")
+        self.browser.click(*self.strip_point(2500, 3))
+        self.assertEqual(self.browser.value("state.selected.name"), "copy5")
+        self.browser.press("/", *"y4")
+        self.browser.mouse("Moved", *self.strip_point(2000, 0))
+        self.assertRegex(self.text("details"), "^copy4")
+        self.show([row("a")])
+        self.assertTrue(self.browser.value("byId('strip').hidden"))
+
+    def test_the_details_hold_all_of_a_row(self):
+        cells = {"symbol": "_Z1f", "dram_read_bytes": 6e7, "host": "node7", "sm__x.sum": 12345}
+        self.show([row("first", time_ns=1e6, pid=77, sm_clock_mhz=1980), row("f", pid=77, **cells)])
+        self.click("[role=gridcell]", "33.3%")
+        details = self.text("details")
+        for text in (
+            "It reaches 33% of the DRAM roof",
+            "sm__x.sum12,345",
+            "-k '_Z1f' PROGRAM",
+            "dram_read_bytes60,000,000",
+            "hostnode7",
+            "pid77",
+            "peak_l2_gb_per_s6,000",
+        ):
+            self.assertIn(text, details)
+        self.assertNotIn("sm_clock_mhz", details)
+
+    def test_a_merged_point_speaks_of_its_main_part(self):
+        rows = [row("f", nvtx="x", a__b=1), row("g", nvtx="x", launches=3, grid="2x1x1", a__b=5)]
+        self.show(rows, "--by", "nvtx")
+        self.click("[role=gridcell]", "x")
+        self.assertRegex(self.text("details"), r"^x\(g\) A grid of 2 .*a__b4.*-k 'g'")
+
+    def test_a_sweep_is_named(self):
+        self.show([row("f", 1e6 * n, time_ns=n * 1e4, nvtx=f"sweep/n={n}") for n in (1, 2)])
+        self.assertEqual(self.names(), ["f [n=2]", "f [n=1]"])
 
     def test_times_alone_are_listed(self):
         self.show([{"kernel": "timed", "time_ns": 500, "flops": "", "dram_bytes": ""}])

@@ -46,8 +46,10 @@ static void check_output(struct roof_table *table, int round)
 {
     roof_printer *printers[] = {roof_print_json, roof_print_table, roof_print_csv,
                                 roof_print_markdown};
-    struct roof_request request = {
-        .by = round % 3, .print = printers[round % 4], .depth = round % 2};
+    struct roof_request request = {.by = round % 3,
+                                   .print = printers[round % 4],
+                                   .depth = round % 2,
+                                   .details = round % 8 == 1};
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);

@@ -39,7 +39,8 @@ function buildSwitches() {
   const counted = (level) =>
     state.levels[level] || state.rows.some((row) => known(row.now.bytes[level]));
   byId("levels").replaceChildren(...LEVELS.map(levelToggle).filter((_, level) => counted(level)));
-  const kinds = new Set(state.rows.filter((row) => !row.absence).map((row) => row.kind));
+  const working = state.rows.filter((row) => !row.absence && row.now.operations > 0);
+  const kinds = new Set(working.map((row) => row.kind));
   byId("kinds").replaceChildren(...[...kinds].sort((a, b) => a - b).map(kindToggle));
   const layers = state.hasOld ? ["Labels", "Arrows"] : ["Labels"];
   byId("layers").replaceChildren(...layers.map(layerToggle));
@@ -60,8 +61,9 @@ function reasonToggle([reason, { rows, share }]) {
 function showNotes() {
   const { time, ceilings, cautions } = state.panel;
   const matches = state.query.trim() ? `; ${formatCount(state.listed.length)} found` : "";
+  const drawn = state.drawn.length + state.inStrip.length;
   byId("summary").textContent =
-    `${formatCount(state.drawn.length)} of ${formatRows(state.rows.length)} drawn, ` +
+    `${formatCount(drawn)} of ${formatRows(state.rows.length)} drawn, ` +
     `${formatTime(time || NaN)} of GPU time in all, ${ceilings}${matches}`;
   const reasons = [...state.reasons].map(reasonToggle);
   byId("absences").replaceChildren(...(reasons.length ? ["Not drawn:", ...reasons] : []));

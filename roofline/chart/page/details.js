@@ -32,19 +32,43 @@ function factsOf(row) {
     ["Own roof", known(row.ownRoof) && formatRate(row.ownRoof, row.kind)],
     ...LEVELS.map((name, level) => [name, trafficText(row.now, level)]),
     ...oldFacts(row),
-    ["Grid, block", row.grid && `${row.grid}, ${row.block}`],
+    ["Grid, block", (row.grid || row.block) && `${row.grid || "-"}, ${row.block || "-"}`],
     ["Source", row.source],
     ["Flags", row.flags],
   ].filter(([, text]) => text && text !== "-");
 }
 
+const exactNumber = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 15 });
+
+// Names and values in turn. A name is a text's index, and so is a value in brackets.
+function readCells(cells, into = new Map()) {
+  for (let at = 0; at < cells.length; at += 2) {
+    const value = cells[at + 1];
+    if (Array.isArray(value)) into.set(texts[cells[at]], texts[value[0]]);
+    else into.set(texts[cells[at]], value === null ? "" : exactNumber.format(value));
+  }
+  return into;
+}
+
+function factList(facts, attributes) {
+  const list = element("dl", "", attributes);
+  for (const [name, text] of facts) if (text) list.append(element("dt", name), element("dd", text));
+  return list;
+}
+
 function showDetails() {
   const row = state.hovered ?? state.selected;
   if (!row) return byId("details").replaceChildren();
-  const list = element("dl");
-  for (const [name, text] of factsOf(row)) list.append(element("dt", name), element("dd", text));
-  const fullName = element("p", row.kernel === row.name ? "" : row.kernel);
-  return byId("details").replaceChildren(element("h2", row.name), list, fullName);
+  const { further, metrics, part, advice, command } = row.more;
+  return byId("details").replaceChildren(
+    element("h2", row.name),
+    element("p", part && advice ? `(${part}) ${advice}` : advice),
+    factList(factsOf(row)),
+    factList(readCells(metrics), { class: "cells" }),
+    element("p", row.kernel === row.name ? "" : row.kernel, { class: "code" }),
+    element("p", command, { class: "code command" }),
+    factList(readCells(further, readCells(state.panel.cells)), { class: "cells" }),
+  );
 }
 
 function showTooltip(row, x, y) {

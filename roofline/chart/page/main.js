@@ -91,7 +91,7 @@ function listenToPointer(chart) {
     drag = null;
   };
   chart.onpointercancel = () => (drag = null);
-  chart.onpointerleave = byId("body").onpointerleave = () => {
+  chart.onpointerleave = byId("strip").onpointerleave = byId("body").onpointerleave = () => {
     hover(null);
     showTooltip(null);
   };
@@ -124,9 +124,12 @@ function listen() {
   const zoom = (factor) => () => changeView(() => zoomView(factor));
   const pan = (right, up) => () => changeView(() => panView(right, up));
   const stepRows = (step) => () => selectNext(state.listed, step);
-  const stepPoints = (step) => () => selectNext(state.drawn.filter((row) => row.matches), step);
+  const points = () => [...state.drawn, ...state.inStrip].filter((row) => row.matches);
+  const stepPoints = (step) => () => selectNext(points(), step);
   const fit = () => changeView(fitView);
   listenToPointer(byId("chart"));
+  byId("strip").onpointermove = (event) => hover(stripRowAt(event.offsetX, event.offsetY));
+  byId("strip").onclick = (event) => select(stripRowAt(event.offsetX, event.offsetY));
   listenToKeys(byId("chart"), {
     ArrowLeft: pan(-60, 0),
     ArrowRight: pan(60, 0),

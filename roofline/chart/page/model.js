@@ -7,7 +7,8 @@ const { settings, panels, texts } = JSON.parse(byId("data").textContent);
 const state = {
   panel: null,
   rows: [], // of the panel, longest total time first
-  drawn: [], // those with a point
+  drawn: [], // those with a point on the roofline
+  inStrip: [], // those without FLOPs, which have one in the strip
   listed: [], // those in the table, in its order
   levels: LEVELS.map((_, level) => Boolean(settings.levels & (1 << level))),
   kinds: settings.kinds.map(() => true),
@@ -28,9 +29,13 @@ function readCounts([time, operations, bytes]) {
 }
 
 function readRow(cells, rank) {
-  const [kind, absence, launches, total, percent, ownRoof, counts, old, ...words] = cells;
-  const [name, kernel, nvtx, grid, block, bound, source, flags] = words.map((at) => texts[at]);
+  const [kind, absence, launches, total, percent, ownRoof, counts, old, further, metrics, ...words] =
+    cells;
+  const [name, kernel, nvtx, grid, block, bound, source, flags, cautions, part, advice, command] =
+    words.map((at) => texts[at]);
   const row = { rank, kind, absence, name, kernel, nvtx, grid, block, bound, source, flags };
+  row.cautions = cautions;
+  row.more = { further, metrics, part, advice, command };
   row.searched = words.slice(0, 3);
   row.launches = launches ?? NaN;
   row.total = total || NaN;
@@ -41,6 +46,7 @@ function readRow(cells, rank) {
   row.old = old && readCounts(old);
   row.change = old ? 100 * (row.now.time / row.old.time - 1) : NaN;
   row.levels = 0; // a bit for each level at which it has a point
+  row.stripLevels = 0; // likewise in the strip
   row.reason = "";
   row.matches = true;
   return row;
@@ -58,8 +64,11 @@ const firstLevel = (row) => LEVELS.findIndex((_, level) => hasPoint(row, level))
 const kindColour = (kind) => settings.kinds[kind][state.dark ? "dark" : "light"];
 const formatRate = (y, kind) => formatSi(10 ** (y + 9), `${settings.kinds[kind].unit}/s`);
 
-// The level whose intensity stands for a row.
-const mainLevel = (row) => (row.levels ? firstLevel(row) : Math.max(0, state.levels.indexOf(true)));
+// The level whose traffic stands for a row.
+function mainLevel(row) {
+  const level = LEVELS.findIndex((_, at) => (row.levels | row.stripLevels) & (1 << at));
+  return level >= 0 ? level : Math.max(0, state.levels.indexOf(true));
+}
 
 // The slowest level at which both runs have a point, or -1.
 function arrowLevel(row) {
@@ -69,7 +78,7 @@ function arrowLevel(row) {
 
 // Sets the levels at which a row has a point, or the reason that it has none.
 function locate(row, chosen) {
-  row.levels = 0;
+  row.levels = row.stripLevels = 0;
   row.reason = settings.absences[row.absence];
   if (row.reason) return;
   let counted = false;
@@ -78,8 +87,10 @@ function locate(row, chosen) {
     if (!state.levels[level] && !standsIn) continue;
     counted = counted || known(row.now.bytes[level]);
     if (known(row.now.x[level]) && known(row.now.y)) row.levels |= 1 << level;
+    if (row.now.operations === 0 && row.now.bytes[level] > 0) row.stripLevels |= 1 << level;
   }
-  if (!row.levels) row.reason = counted ? `No ${chosen} traffic` : `${chosen} traffic not counted`;
+  if (row.levels || row.stripLevels) return;
+  row.reason = counted ? `No ${chosen} traffic` : `${chosen} traffic not counted`;
 }
 
 let lowerTexts = null;
@@ -101,12 +112,13 @@ function applySwitches() {
   }
   if (!state.reasons.has(state.reason)) state.reason = "";
   state.drawn = state.rows.filter((row) => row.levels && state.kinds[row.kind]);
+  state.inStrip = state.rows.filter((row) => row.stripLevels);
   state.drawnLevels = state.drawn.reduce((levels, row) => levels | row.levels, 0);
-  state.longest = state.rows.find((row) => row.levels)?.total;
+  state.longest = state.rows.find((row) => row.levels || row.stripLevels)?.total;
   state.listed = state.rows.filter(
     (row) =>
       row.matches &&
-      (state.reason ? row.reason === state.reason : row.reason || state.kinds[row.kind]),
+      (state.reason ? row.reason === state.reason : !row.levels || state.kinds[row.kind]),
   );
 }
 

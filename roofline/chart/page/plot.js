@@ -205,6 +205,7 @@ function labelPoints(rows, labels) {
 }
 
 function drawPlot() {
+  drawStrip(); // first, since its height sets the roofline's
   const canvas = byId("plot");
   const pen = clearedPen(canvas);
   const names = currentRoofs().flat.map((roof) => marginText(flatRoofNames(roof)));
@@ -238,6 +239,7 @@ function drawPlot() {
 
 // Rings the selected and the hovered row, and joins a row's levels.
 function drawOverlay() {
+  drawStripOverlay();
   const pen = clearedPen(byId("overlay"));
   const colours = themeColours();
   clipToFrame(pen);

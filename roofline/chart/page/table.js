@@ -29,7 +29,7 @@ const COLUMNS = [
     width: "124px",
     value: (row) => (row.now.operations > 0 ? settings.kinds[row.kind].name : ""),
   },
-  { title: "Note", width: "minmax(90px, 1fr)", value: (row) => row.reason || row.flags },
+  { title: "Note", width: "minmax(90px, 1fr)", value: (row) => row.reason || row.cautions },
 ];
 
 const sorting = { column: COLUMNS[2], descending: true };
@@ -96,7 +96,7 @@ function tableRow(row, at) {
     line.append(element("div", text, { role: "gridcell", ...attributes }));
   }
   const dot = swatch(row.kind);
-  dot.style.visibility = row.levels ? "visible" : "hidden";
+  dot.style.visibility = row.levels || row.stripLevels ? "visible" : "hidden";
   line.firstChild.prepend(dot);
   line.onclick = () => select(row);
   line.onpointermove = () => hover(row);
