@@ -126,7 +126,8 @@ static struct roof_advice short_launches(const struct roof_row *row)
 {
     struct roof_short_text time = roof_format_duration(row->time_ns);
     if (!(row->launches > 1))
-        return say("Its one launch takes only %s, which is too short to judge.", time.text);
+        return say("The launch takes only %s: if there are many like it, batch or fuse them.",
+                   time.text);
     return say("%.0f launches take only %s each: batch or fuse them%s.", row->launches, time.text,
                roof_row_has_flag(row, "graph") ? "" : ", or capture a graph");
 }

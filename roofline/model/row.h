@@ -29,8 +29,8 @@ struct roof_stated_advice {
 };
 
 /*
- * Each field is the CSV column of the same name. A number that was not measured is NaN, and a
- * missing text is "". The row owns none of its strings.
+ * Each field up to `metrics` is the CSV column of the same name. A number that was not measured is
+ * NaN, and a missing text is "". The row owns none of its strings.
  */
 struct roof_row {
     double schema;

@@ -241,7 +241,7 @@ class Files(PlotCase):
 
     def test_extreme_numbers_give_finite_coordinates(self):
         sizes = (1e-300, 1, 1e30)
-        rows = [row("k", *cells) for cells in itertools.product(sizes, repeat=3)]
+        rows = [row("k", *cells) for cells in itertools.product((0, *sizes), sizes, sizes)]
         for form in ("svg", "txt"):
             self.assertNotRegex(self.plot(rows, "--format", form), r'="[^"]*\b(nan|inf)')
 

@@ -43,7 +43,7 @@ class Rows(AdviceCase):
             (row("f", dram_bytes=2e9), "Above its roof"),
             (row("f", **TINY), "100 launches take only 3 us each: .* capture a graph"),
             (row("f", **TINY, flags="graph"), "batch or fuse them.$"),
-            (row("f", **TINY, launches=1), "too short to judge"),
+            (row("f", **TINY, launches=1), "if there are many like it"),
             (row("f", dram_bytes=10, grid="2x3x1"), "grid of 6 .* use more blocks"),
             (row("f", dram_bytes=10, flags="partial"), "not counted"),
             (row("f", flops_fp32=9e9), "Near the fp32 roof"),

@@ -34,6 +34,7 @@ static void the_columns_cover_every_field_once(void **state)
 {
     (void)state;
     size_t without_column = sizeof(struct roof_ceilings) - offsetof(struct roof_ceilings, guessed);
+    without_column += sizeof(struct roof_row) - offsetof(struct roof_row, metrics);
     assert_int_equal(roof_column_count * sizeof(double) + without_column, sizeof(struct roof_row));
     for (size_t i = 0; i < roof_column_count; i++) {
         assert_ptr_equal(roof_column_find(roof_columns[i].name), &roof_columns[i]);
