@@ -29,8 +29,8 @@ function readCounts([time, operations, bytes]) {
 }
 
 function readRow(cells, rank) {
-  const [kind, absence, launches, total, percent, ownRoof, counts, old, further, metrics, ...words] =
-    cells;
+  const [kind, absence, launches, total, percent, ownRoof, counts, old, ...rest] = cells;
+  const [further, metrics, ...words] = rest;
   const [name, kernel, nvtx, grid, block, bound, source, flags, cautions, part, advice, command] =
     words.map((at) => texts[at]);
   const row = { rank, kind, absence, name, kernel, nvtx, grid, block, bound, source, flags };
