@@ -1,4 +1,5 @@
 add_library(roof_report STATIC
+    details.c
     difference.c
     document.c
     print_csv.c
@@ -8,5 +9,6 @@ add_library(roof_report STATIC
     ranking.c
     report_notes.c
     report_sheets.c
-    request.c)
+    request.c
+    text_screen.c)
 target_link_libraries(roof_report PUBLIC roof_analysis PRIVATE roof_chart)

@@ -8,22 +8,24 @@
 #include "roofline/model/numbers.h"
 #include "roofline/read/pool.h"
 
-#define ROOF_MAX_FIELDS 128
+#define ROOF_MAX_FIELDS 160
 #define ROOF_MAX_SHEETS 4
 #define ROOF_MAX_NOTES 24
-#define ROOF_MAX_ITEM_SIZE 1536
+#define ROOF_MAX_ITEM_SIZE 2048
 
 #define ROOF_COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* How people see a value. CSV and JSON have every number plain. */
 enum roof_style {
-    ROOF_STYLE_NAME,   /* text, shortened to fit; the first field shown */
-    ROOF_STYLE_WORD,   /* text */
-    ROOF_STYLE_REMARK, /* text, on a line of its own in the terminal */
+    ROOF_STYLE_NAME,    /* text, shortened to fit; the first field shown */
+    ROOF_STYLE_WORD,    /* text */
+    ROOF_STYLE_REMARK,  /* text, on a line of its own in the terminal */
+    ROOF_STYLE_COMMAND, /* text for a shell, under the line or table */
     ROOF_STYLE_WHOLE,
     ROOF_STYLE_REAL,
     ROOF_STYLE_SI,
-    ROOF_STYLE_GIGA, /* the value is in units of 10^9 */
+    ROOF_STYLE_METRIC, /* its title is long, so the terminal has it under the line */
+    ROOF_STYLE_GIGA,   /* the value is in units of 10^9 */
     ROOF_STYLE_DURATION,
     ROOF_STYLE_DURATION_CHANGE,
     ROOF_STYLE_PERCENT,
@@ -38,7 +40,7 @@ struct roof_field {
     int spare; /* a narrow terminal drops the highest first, and never 0 */
 };
 
-/* Items are made on demand, so that a long sheet takes no memory. */
+/* Items are made on demand, so that a long sheet takes no memory. One is in use at a time. */
 union roof_item {
     max_align_t alignment;
     char bytes[ROOF_MAX_ITEM_SIZE];
@@ -81,7 +83,7 @@ char **roof_sheet_names(const struct roof_document *document, const struct roof_
 
 static inline bool roof_field_is_text(const struct roof_field *field)
 {
-    return field->style <= ROOF_STYLE_REMARK;
+    return field->style <= ROOF_STYLE_COMMAND;
 }
 
 static inline const char *roof_field_text(const struct roof_field *field,

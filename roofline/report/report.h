@@ -2,6 +2,9 @@
 #ifndef ROOF_REPORT_REPORT_H
 #define ROOF_REPORT_REPORT_H
 
+#include <stdio.h>
+
+#include "roofline/analysis/guidance.h"
 #include "roofline/analysis/processes.h"
 #include "roofline/analysis/ranked.h"
 #include "roofline/analysis/totals.h"
@@ -21,10 +24,14 @@ struct roof_report {
     struct roof_sums sums;
     struct roof_ranked points, ranges; /* `ranges` only where work was declared */
     size_t *useful, useful_count;      /* the places of those ranges */
+    struct roof_guidance guidance;     /* of the point that was made last, whose texts it holds */
     struct roof_field point_fields[ROOF_MAX_FIELDS];
 };
 
 void roof_report_add_sheets(struct roof_report *report);
 void roof_report_add_notes(struct roof_report *report);
+
+/* For each line that the report shows. */
+void roof_report_print_details(FILE *out, const struct roof_report *report);
 
 #endif
