@@ -4,6 +4,8 @@
 # ROOF_TOOLKIT        in:  a toolkit, a conda or Python environment, or pip's "nvidia" folder, to
 #                          search first; what it lacks is taken from the next place
 # ROOF_NVCC           in:  OFF to build no CUDA programs
+# ROOF_FETCHED_TOOLKITS
+#                     in:  folders whose headers serve if neither that toolkit nor nvcc's has them
 # ROOF_HAVE_CUPTI     out: the target roof_cuda_headers exists
 # ROOF_CUPTI_LIBRARY  out: the CUPTI beside those headers, the last resort at run time
 # ROOF_HAVE_NVCC      out: ROOF_NVCC can compile the kernels, with its own ROOF_NVCC_INCLUDE
@@ -59,7 +61,8 @@ if(ROOF_NVCC)
               PATH_SUFFIXES include ${hints_first})
 endif()
 
-set(search HINTS ${named} ${beside_nvcc} ${usual} ${hints_first})
+roof_toolkit_folders(fetched ${ROOF_FETCHED_TOOLKITS})
+set(search HINTS ${named} ${beside_nvcc} ${fetched} ${usual} ${hints_first})
 find_path(ROOF_CUPTI_INCLUDE cupti_activity.h ${search} PATH_SUFFIXES include)
 find_path(ROOF_CUDA_INCLUDE cuda.h ${search} PATH_SUFFIXES include)
 # cupti.h needs these, and pip has them in another wheel than cuda.h.

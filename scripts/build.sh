@@ -6,10 +6,10 @@ deps=$build_dir/deps
 # shellcheck source=scripts/packages.sh
 . "$source_dir/scripts/packages.sh"
 
-# nvcc needs g++. libiberty reads the longest kernel names.
+# libiberty reads the longest kernel names. nvcc needs g++.
+LIBRARY_NEEDS=(csv.h:libcsv-dev jansson.h:libjansson-dev libiberty/demangle.h:libiberty-dev)
 # shellcheck disable=SC2034
-BUILD_NEEDS=(g++:g++ make:make cmake:cmake csv.h:libcsv-dev jansson.h:libjansson-dev
-    libiberty/demangle.h:libiberty-dev)
+BUILD_NEEDS=(g++:g++ make:make cmake:cmake "${LIBRARY_NEEDS[@]}")
 
 # build TARGET [CMAKE_OPTION...]
 build() {

@@ -3,6 +3,7 @@
 # To be sourced, with $deps set.
 : "${deps:?}"
 multiarch=$(uname -m)-linux-gnu
+may_install=true # A script that sets it to false has them unpacked for root too.
 
 say() {
     printf '\n== %s\n' "$*" >&2
@@ -65,7 +66,7 @@ provide() {
         return
     elif [[ ${ROOF_SETUP:-1} == 0 ]] || ! command -v apt-get >/dev/null; then
         say "Going on without these, as Debian names them: ${missing[*]}"
-    elif ((EUID == 0)); then
+    elif ((EUID == 0)) && $may_install; then
         say "Installing ${missing[*]}"
         apt-get -qq update || true
         DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends \

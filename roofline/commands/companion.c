@@ -5,6 +5,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "roofline/diagnosis/cupti_search.h"
+#include "roofline/diagnosis/files.h"
+
+/* pip puts the helper programs into the Python package. */
+static char *find_in_package(const char *home, const char *name)
+{
+    char pattern[PATH_MAX];
+    snprintf(pattern, sizeof pattern, "/.." ROOF_PYTHON_PACKAGE "/libexec/%s", name);
+    glob_t matches = roof_file_glob(home, pattern);
+    char *found = matches.gl_pathc ? realpath(matches.gl_pathv[0], NULL) : NULL;
+    globfree(&matches);
+    return found;
+}
+
 char *roof_companion_path(const char *name)
 {
     static const char *const folders[] = {".", ROOF_BIN_TO_LIB, ROOF_BIN_TO_LIBEXEC};
@@ -18,6 +32,8 @@ char *roof_companion_path(const char *name)
         snprintf(path, sizeof path, "%s/%s/%s", home, folders[i], name);
         found = realpath(path, NULL);
     }
+    if (!found)
+        found = find_in_package(home, name);
     free(self);
     return found;
 }

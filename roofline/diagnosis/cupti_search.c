@@ -168,6 +168,28 @@ static int look_beside_runtime(struct dl_phdr_info *object, size_t size, void *d
     return 0;
 }
 
+/* The loader's name for the file that holds this code: libroof.so, or "" for the command. */
+static const char *own_name(void)
+{
+    Dl_info symbol;
+    struct link_map *map;
+    return dladdr1((void *)own_name, &symbol, (void **)&map, RTLD_DL_LINKMAP) ? map->l_name : "";
+}
+
+/* The wheel has bin/roof and libexec/roof/libroof.so under the environment's prefix. */
+static void look_beside_wheel(struct search *search)
+{
+    const char *library = own_name();
+    char *prefix = climb(realpath(*library ? library : "/proc/self/exe", NULL), *library ? 3 : 2);
+    if (!prefix)
+        return;
+    glob_t found = roof_file_glob(prefix, ROOF_PYTHON_PACKAGE "/py.typed");
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        look_in(search, climb(found.gl_pathv[i], 2), IN_PACKAGES);
+    globfree(&found);
+    free(prefix);
+}
+
 static void look_on_machine(struct search *search)
 {
     look_along(search, "LD_LIBRARY_PATH", LIBRARY);
@@ -313,6 +335,7 @@ void *roof_cupti_open(const char *chosen, const char *built_with, int driver_ver
     dl_iterate_phdr(look_beside_package, &search);
     look_in_python(&search);
     dl_iterate_phdr(look_beside_runtime, &search);
+    look_beside_wheel(&search);
     look_on_machine(&search);
     if (built_with && *built_with) {
         /* The build knows the file by its unversioned link, which hides the major. */

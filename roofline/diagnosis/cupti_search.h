@@ -5,6 +5,9 @@
 #include <limits.h>
 #include <stdbool.h>
 
+/* A pattern for roof's Python package under the folder of pip's --target, or under a prefix. */
+#define ROOF_PYTHON_PACKAGE "{,/lib*/python3*/*-packages}/roof"
+
 struct roof_cupti_found {
     char path[PATH_MAX];
     /* If not, the driver is missing or does not suit it, and none of its functions may be called.
@@ -22,10 +25,11 @@ struct roof_cupti_found {
  *   1. the copy that the process already holds
  *   2. the Python environment's, which a later `import torch` would ask for by its soname
  *   3. one beside the CUDA runtime or libtorch in the process
- *   4. the loader's path
- *   5. CUDA_HOME, CUDA_PATH, CONDA_PREFIX, VIRTUAL_ENV, and the toolkit of the nvcc on PATH
- *   6. /usr/local/cuda, its versioned neighbours, /opt/cuda, and Debian's multiarch folder
- *   7. the file `built_with`, which may be NULL
+ *   4. that of the Python environment in which pip installed roof
+ *   5. the loader's path
+ *   6. CUDA_HOME, CUDA_PATH, CONDA_PREFIX, VIRTUAL_ENV, and the toolkit of the nvcc on PATH
+ *   7. /usr/local/cuda, its versioned neighbours, /opt/cuda, and Debian's multiarch folder
+ *   8. the file `built_with`, which may be NULL
  *
  * From 2 on, a copy of a newer major release than `driver_version` (as cuDriverGetVersion gives it;
  * 0 if none works) is the last resort. No second copy is ever loaded beside a first.

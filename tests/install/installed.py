@@ -6,7 +6,7 @@ import re
 import subprocess
 import unittest
 
-from harness import BUILD, scratch_folder
+from harness import BUILD, SOURCE, scratch_folder
 
 CMAKE = os.environ.get("ROOF_CMAKE", "cmake")
 HAVE_COLLECTOR = (BUILD / "libroof.so").exists()
@@ -37,6 +37,15 @@ class Case(unittest.TestCase):
         if status is not None:
             self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}")
         return done.stdout
+
+    def commit_source(self):
+        """The git URL of the files as they are now, committed or not."""
+        git = ["git", f"--git-dir={self.folder}/origin", f"--work-tree={SOURCE}"]
+        settings = ["-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=0"]
+        self.run_program("git", "init", "--bare", "origin")
+        self.run_program(*git, "add", "--all")
+        self.run_program(*git, *settings, "commit", "-nqm", "All")
+        return (self.folder / "origin").as_uri()
 
     def check_tree(self, tree):
         roof = tree / "bin/roof"

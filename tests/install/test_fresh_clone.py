@@ -8,29 +8,10 @@ from installed import HAVE_KERNELS, NO_GPU, Case, cached
 
 
 class FreshClone(Case):
-    def clone(self):
-        """Of the files as they are now, committed or not."""
-        git = ["git", f"--git-dir={self.folder}/origin", f"--work-tree={harness.SOURCE}"]
-        self.run_program("git", "init", "--bare", "origin")
-        self.run_program(*git, "add", "--all")
-        self.run_program(
-            *git,
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=",
-            "-c",
-            "commit.gpgsign=0",
-            "commit",
-            "-nqm",
-            "All",
-        )
-        self.run_program("git", "clone", (self.folder / "origin").as_uri(), "my clone")
-        return self.folder / "my clone"
-
     @unittest.skipUnless(shutil.which("git") and HAVE_KERNELS, "it needs git and nvcc")
     def test_demo_and_install(self):
-        clone = self.clone()
+        clone = self.folder / "my clone"
+        self.run_program("git", "clone", self.commit_source(), clone)
         have_gpu = NO_GPU not in self.run_program(harness.BUILD / "vector_add", "1", status=None)
         options = [f"-D{name}={cached(name)}" for name in ("ROOF_TOOLKIT", "ROOF_STATIC_LIBS")]
         options += [] if have_gpu else ["-DROOF_CUDA_ARCH=80"]
