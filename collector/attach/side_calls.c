@@ -22,7 +22,7 @@ static void enter_download(const struct call_site *site)
 {
     (void)site;
     LOCKED;
-    (period_includes_now() ? sampling_note_copy : sampling_rest)();
+    sampling_note_copy(period_includes_now());
 }
 
 static void enter_copy(const struct call_site *site)

@@ -113,7 +113,7 @@ static void expect_records(void)
     bool has_unseen = facts->has_bodies || facts->launcher;
     sampling_time_everything();
     if (facts->has_copies || !facts->is_listed)
-        sampling_note_copy();
+        sampling_note_copy(true);
     if (call->position.selected && has_unseen)
         now.bracket =
             unseen_begin(call->context->gpu, call->queue, facts->launcher, call->position.range);

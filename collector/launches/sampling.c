@@ -118,10 +118,12 @@ void sampling_time_everything(void)
     activity_trace_kernels(TRACING_CONCURRENT);
 }
 
-void sampling_note_copy(void)
+void sampling_note_copy(bool collected)
 {
     last_copy = launches;
-    activity_trace_copies(true);
+    if (!collected)
+        sampling_rest();
+    activity_trace_copies(collected);
 }
 
 void sampling_note_wait(void)

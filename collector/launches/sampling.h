@@ -17,8 +17,8 @@ bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launc
  */
 void sampling_time_everything(void);
 
-/* Before each copy, since all of those are timed. */
-void sampling_note_copy(void);
+/* Before each copy, since all of those in the period are timed. */
+void sampling_note_copy(bool collected);
 /* A stream waits for something. */
 void sampling_note_wait(void);
 

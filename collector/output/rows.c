@@ -63,16 +63,16 @@ static int by_place_and_time(const void *left, const void *right)
 
 static double combine(struct part *const *parts, size_t count, int quantity)
 {
-    enum combination combination = quantity_combination(quantity);
+    enum roof_combination combination = quantity_combination(quantity);
     double first = parts[0]->values[quantity], most = first, sum = 0, weights = 0;
     for (size_t i = 0; i < count; i++) {
-        double weight =
-            parts[i]->launches * (combination == COMBINE_RATIO ? fmax(parts[i]->mean_ns, 1) : 1);
+        double weight = parts[i]->launches *
+                        (combination == ROOF_COMBINE_RATIO ? fmax(parts[i]->mean_ns, 1) : 1);
         sum += weight * (parts[i]->values[quantity] - first);
         weights += weight;
         most = fmax(most, parts[i]->values[quantity]);
     }
-    return combination == COMBINE_MAXIMUM && !isnan(sum) ? most : first + sum / weights;
+    return combination == ROOF_COMBINE_MAXIMUM && !isnan(sum) ? most : first + sum / weights;
 }
 
 static void fill_counts(struct row *row, struct part *const *parts, size_t count)

@@ -139,9 +139,9 @@ static double value_at(const struct points *points, int quantity, double nanosec
     for (size_t i = 0; i < points->read; i++)
         values[i] = points->samples[i]->values[quantity];
     struct line line = fit(points, values, quantity_role(quantity));
-    if (quantity_combination(quantity) == COMBINE_MAXIMUM)
+    if (quantity_combination(quantity) == ROOF_COMBINE_MAXIMUM)
         return line.most;
-    if (quantity_combination(quantity) == COMBINE_RATIO || !(line.most > line.least) ||
+    if (quantity_combination(quantity) == ROOF_COMBINE_RATIO || !(line.most > line.least) ||
         isnan(nanoseconds))
         return line.mean;
     return loose ? line.mean * nanoseconds / line.mean_ns
@@ -261,7 +261,7 @@ struct evidence estimate(const struct profile *profile, const struct group *grou
     struct evidence lent = estimate_own(profile, best.sample->cell->group,
                                         band_at(sample_duration(best.sample)), role, values);
     for (int quantity = 0; values && quantity < quantity_count(); quantity++) {
-        if (quantity_role(quantity) == role && quantity_combination(quantity) == COMBINE_SUM)
+        if (quantity_role(quantity) == role && quantity_combination(quantity) == ROOF_COMBINE_SUM)
             values[quantity] *= best.scale;
     }
     lent.taken = own.taken;

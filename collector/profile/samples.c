@@ -28,15 +28,11 @@ int quantity_count(void)
     return QUANTITY_EXTRA + (int)settings.metric_count;
 }
 
-/* The last part of a metric's name tells: a counter's roll-ups are sum, avg, min and max. */
-enum combination quantity_combination(int quantity)
+enum roof_combination quantity_combination(int quantity)
 {
-    const char *end = quantity < QUANTITY_EXTRA
-                          ? NULL
-                          : strrchr(settings.metrics[quantity - QUANTITY_EXTRA], '.');
-    if (!end || strcmp(end, ".sum") == 0 || strcmp(end, ".avg") == 0)
-        return COMBINE_SUM;
-    return strcmp(end, ".max") == 0 ? COMBINE_MAXIMUM : COMBINE_RATIO;
+    return quantity < QUANTITY_EXTRA
+               ? ROOF_COMBINE_SUM
+               : roof_metric_combination(settings.metrics[quantity - QUANTITY_EXTRA]);
 }
 
 struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality quality)

@@ -17,14 +17,7 @@ enum role quantity_role(int quantity);
 /* Those from here on are not asked for. */
 int quantity_count(void);
 
-/* How the values of several launches make one. */
-enum combination {
-    COMBINE_SUM,   /* It grows with the work, and is averaged over launches. */
-    COMBINE_RATIO, /* It does not, and is averaged over time. */
-    COMBINE_MAXIMUM,
-};
-
-enum combination quantity_combination(int quantity);
+enum roof_combination quantity_combination(int quantity);
 
 /* How a launch was measured. Where there are better samples, worse ones are not used. */
 enum quality {

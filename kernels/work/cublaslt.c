@@ -6,13 +6,21 @@
 
 struct roof_cublaslt lt;
 
+static void *open_release(int major)
+{
+    char name[32];
+    snprintf(name, sizeof name, "libcublasLt.so.%d", major);
+    return dlopen(name, RTLD_NOW);
+}
+
 const char *roof_cublaslt_load(void)
 {
     if (lt.handle)
         return NULL;
-    char name[32];
-    snprintf(name, sizeof name, "libcublasLt.so.%d", CUBLAS_VER_MAJOR);
-    void *library = dlopen(name, RTLD_NOW);
+    void *library = open_release(CUBLAS_VER_MAJOR);
+    /* The wheel is built with CUDA 12, and these functions are the same in 13. */
+    if (!library && CUBLAS_VER_MAJOR == 12)
+        library = open_release(13);
     if (!library)
         return dlerror();
     bool whole = true;

@@ -192,7 +192,7 @@ void roof_add_cupti_too_old(struct roof_diagnosis *diagnosis, const struct roof_
     roof_fix_say(
         diagnosis,
         "A Python program that brings its own CUPTI takes a later one of the same series:");
-    roof_fix_run(diagnosis, "python3 -m pip install --upgrade nvidia-cuda-cupti-cu%d",
-                 cupti / 1000);
+    roof_fix_run(diagnosis, "python3 -m pip install --upgrade nvidia-cuda-cupti%s",
+                 cupti < 13000 ? "-cu12" : "");
     install_cupti(diagnosis, driver);
 }

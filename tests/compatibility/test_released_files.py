@@ -8,7 +8,7 @@ from released import FILES, document, rows, table
 from report.cases import Case
 
 RUN = FILES / "simulated.csv"
-# A reader works these out again. A metric's own column, named with "__", is not part of a report.
+# A reader works these out again.
 DERIVED = "flops", "intensity", "gflops_per_s", "dram_gb_per_s", "peak_gflops_per_s", "roof_percent"
 
 
@@ -45,7 +45,7 @@ class Files(Case):
 
     def test_every_row_opens_with_its_cells(self):
         for name in "simulated.csv", "gpt2-h200.csv":
-            keys = [key for key in rows(name)[0] if key not in DERIVED and "__" not in key]
+            keys = [key for key in rows(name)[0] if key not in DERIVED]
             again = table(self.roof("report", FILES / name, "--by=row", "--format=csv").stdout)
             old, new = (
                 [[value(row[key]) for key in keys] for row in run] for run in (rows(name), again)

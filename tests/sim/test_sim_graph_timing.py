@@ -30,6 +30,10 @@ class GraphTiming(Case):
                 self.assertEqual(row["total_time_ns"], row["launches"] * 40000)
                 self.assertLess(row["launches"], 100 * NODES)
 
+    def test_copies_after_the_period_are_left_out(self):
+        script = f"{GRAPH}; profiler start; {STEP}; set-flag 0; profiler stop; {STEP}; set-flag 0"
+        self.assert_cells(self.modelled(script, ROOF_PROFILER_API=1).row(), run_copy_ns=3000)
+
     def test_changes_to_a_settled_graph_apply_from_the_next_launch(self):
         changes = {
             f"update-node add n={2 * N}": [10, 2010 * NODES - 10],
