@@ -17,19 +17,19 @@ struct subscription {
 
 /* False if CUPTI refuses, which leaves the call for failure_take(). Records may still be refused,
  * which is reported. After a close, what the program did in between counts as unknown. */
-bool subscription_open(struct subscription *subscription);
+bool subscription_open(struct subscription *self);
 
 /* Gives back the counters, ends the records and unsubscribes. False if the program's work does not
  * allow that now. */
-bool subscription_close(struct subscription *subscription);
+bool subscription_close(struct subscription *self);
 
 /* Gives back the counters, ends the records and stops following launches, if the program's work
  * allows that now. It still follows modules, graphs and memory, so that nothing else is unknown. */
-void subscription_doze(struct subscription *subscription);
-void subscription_wake(struct subscription *subscription);
+void subscription_doze(struct subscription *self);
+void subscription_wake(struct subscription *self);
 
 /* For the end of a process: follows no further call, and leaves CUPTI alone. Calls that are under
  * way still finish. Returns false if it was not active. */
-bool subscription_stop(struct subscription *subscription);
+bool subscription_stop(struct subscription *self);
 
 #endif

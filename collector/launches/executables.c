@@ -187,12 +187,8 @@ bool executables_cell_of_record(struct gpu *gpu, const struct node_record *recor
     struct node_groups *groups = node ? node->groups : NULL;
     while (groups && groups->older && (int32_t)(record->correlation - groups->since) < 0)
         groups = groups->older;
-    if (!groups || !groups->group) {
-        struct executable *executable = map_get(&by_serial, record->serial);
-        if (executable)
-            executable->has_other_records = true;
+    if (!groups || !groups->group)
         return false;
-    }
     /* Records come in the order of their launches, so nothing older will be asked for. */
     forget_older(groups);
     *cell = place(gpu, node, groups, position);

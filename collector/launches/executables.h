@@ -10,15 +10,14 @@
 struct graph_facts {
     bool has_kernels, has_copies, has_bodies, may_wait;
     bool is_known;  /* in full, so that it can run node by node */
-    bool is_listed; /* each kernel that it runs is a known node, so it needs no records for that */
+    bool is_listed; /* its kernel nodes are known, so their launches need no records */
     const struct kernel *launcher;
 };
 
 struct executable {
     struct graph *graph;
     uint64_t serial;
-    bool is_stale;          /* it may have changed in a way that roof did not follow */
-    bool has_other_records; /* than those of its kernel nodes */
+    bool is_stale; /* it may have changed in a way that roof did not follow */
 
     /* As its latest launch left it. While it is settled, one at the same position needs no look at
      * the nodes first. */

@@ -55,9 +55,8 @@ static bool inspect(struct node *node, void *argument)
 static struct graph_facts facts_of(const struct executable *executable)
 {
     bool is_followed = executable && !executable->is_stale;
-    struct graph_facts facts = {.may_wait = !is_followed,
-                                .is_known = is_followed,
-                                .is_listed = is_followed && !executable->has_other_records};
+    struct graph_facts facts = {
+        .may_wait = !is_followed, .is_known = is_followed, .is_listed = is_followed};
     if (executable)
         graph_each(executable->graph, inspect, &facts);
     facts.is_listed &= !facts.has_bodies && !facts.launcher;

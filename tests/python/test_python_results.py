@@ -55,6 +55,12 @@ class Reading(Case):
         launches = {row["kernel"]: row["launches"] for row in run.report().rows}
         self.assertEqual(launches, {"saxpy": 200, "timed": 10})
 
+    def test_a_further_metric_keeps_its_column(self):
+        path = self.folder / "metrics.csv"
+        path.write_text(f"{HEADER},sm__ctas_launched.sum\n{SAXPY},1024\n")
+        (row,) = roof.read(path).report(by="row").rows
+        self.assertEqual(row["sm__ctas_launched.sum"], 1024)
+
     def test_a_result_outlasts_its_file(self):
         run = self.read(SAXPY, TIMED)
         (self.folder / "roofline.csv").unlink()

@@ -30,6 +30,16 @@ class GraphTiming(Case):
                 self.assertEqual(row["total_time_ns"], row["launches"] * 40000)
                 self.assertLess(row["launches"], 100 * NODES)
 
+    def test_records_stay_on_until_a_gpu_that_lags_has_given_the_last(self):
+        script = f"""{GRAPH}; repeat 300; launch-graph; end; skip 0.1; launch-graph
+            repeat 9; skip 0.1; end"""
+        row = self.modelled(script, ROOF_MODE="time", ROOF_DURATION=0.05).row()
+        self.assert_cells(row, timed_launches=300 * NODES, total_time_ns=300 * NODES * 40000)
+
+    def test_the_only_launch_in_a_selected_range_is_counted(self):
+        run = self.modelled(f"{GRAPH}; repeat 9; {STEP}; end; push in; {STEP}", ROOF_NVTX="in")
+        self.assert_cells(run.row(), launches=NODES, flops=N)
+
     def test_copies_after_the_period_are_left_out(self):
         script = f"{GRAPH}; profiler start; {STEP}; set-flag 0; profiler stop; {STEP}; set-flag 0"
         self.assert_cells(self.modelled(script, ROOF_PROFILER_API=1).row(), run_copy_ns=3000)

@@ -174,6 +174,10 @@ class Graphs(Case):
         script = f"{ADD}; push serve; push step1; {capture}; pop; push step2; {REPLAYS}"
         self.assertEqual(self.simulate(script).row()["nvtx"], "serve/step2/layer")
 
+    def test_a_clone_keeps_them_too(self):
+        capture = "capture stream=1; push layer; launch add stream=1; pop; end; clone-graph"
+        self.assertEqual(self.simulate(f"{ADD}; {capture}; {REPLAYS}").row()["nvtx"], "layer")
+
     def test_an_update_brings_the_ranges_of_its_own_capture(self):
         capture = "capture stream=1; push {}; launch add stream=1; pop; end".format
         rows = self.simulate(

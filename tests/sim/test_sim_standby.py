@@ -73,7 +73,7 @@ class Standby(Case):
 
     def test_graphs_from_before_the_capture_are_counted(self):
         script = f"""{ADD}; kernel scan {ADDING} polls; launch add; tick; tick
-            capture stream=1; push layer; launch scan stream=1 from=library; pop; end
+            capture stream=1; tick; tick; push layer; launch scan stream=1 from=library; pop; end
             instantiate; destroy-graph; tick; tick; launch-graph stream=1; await
             repeat 30; launch-graph stream=1; end; await; show"""
         for source in ("auto", "software"):
@@ -92,6 +92,23 @@ class Standby(Case):
             server.resume().until_ready().resume().until_ready()
             self.assert_adds(self.end(capture).row(), launches=60)
             server.resume().finish()
+
+    def test_launches_are_followed_for_as_long_as_a_pass_is_open(self):
+        script = f"""{ADD}; new-graph; node add; instantiate; launch add; await
+            repeat 2; launch add stream=1; end; wait-for-flag stream=2; await
+            tick; tick; set-flag 1; launch-graph; show"""
+        server = self.serve(script, ROOF_MODE="rotate", **WITH_TWINS)
+        self.capture_next_part(server)
+        self.assertEqual(server.resume().finish().stdout, "device 4\n")
+
+    def test_late_records_do_not_reach_the_next_capture(self):
+        script = f"""{ADD}; kernel waiter {ADDING} polls waits; await
+            launch waiter stream=1; repeat 9; launch add stream=1; end; await
+            set-flag 1; launch add stream=1; sync; await"""
+        server = self.serve(script, ROOF_MODE="time")
+        self.capture_next_part(server)
+        row = self.capture_next_part(server).row()
+        self.assert_cells(row, launches=1, timed_launches=1, run_kernel_ns=40000)
 
     def test_declared_work_starts_anew(self):
         part = "repeat 10; region r; declare 5 7; launch add; end; end; await"

@@ -25,7 +25,12 @@ static cudaGraphExec_t capture_layers(struct job *jobs, int job_count, int layer
         nvtxRangePop();
     }
     ROOF_CHECK(cudaStreamEndCapture(stream, &graph));
-    ROOF_CHECK(cudaGraphInstantiateWithFlags(&runnable, graph, 0));
+    static bool as_clone; /* every other one */
+    cudaGraph_t clone = NULL;
+    ROOF_CHECK(cudaGraphClone(&clone, graph));
+    ROOF_CHECK(cudaGraphInstantiateWithFlags(&runnable, as_clone ? clone : graph, 0));
+    as_clone = !as_clone;
+    ROOF_CHECK(cudaGraphDestroy(clone));
     ROOF_CHECK(cudaGraphDestroy(graph));
     return runnable;
 }

@@ -46,6 +46,26 @@ CUresult cuGraphCreate(CUgraph *phGraph, unsigned flags)
     return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
+static CUgraph copy_graph(CUgraph original)
+{
+    LOCKED;
+    CUgraph copy = graph_new();
+    for (size_t i = 0; i < original->count; i++)
+        graph_append(copy, &original->nodes[i].launch);
+    return copy;
+}
+
+/* Only for a chain of kernels. */
+CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)
+{
+    CUgraph clone = *phGraphClone = copy_graph(originalGraph);
+    for (size_t i = 0; i < clone->count; i++)
+        announce(
+            CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, current_context(),
+            &(CUpti_GraphData){.node = &clone->nodes[i], .originalNode = &originalGraph->nodes[i]});
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphDestroy(CUgraph hGraph)
 {
     LOCKED;

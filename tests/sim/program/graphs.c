@@ -111,6 +111,12 @@ static void instantiate(const struct statement *statement)
     CHECK(cuGraphInstantiateWithFlags(&executable, graph, 0));
 }
 
+static void clone_graph(const struct statement *statement)
+{
+    (void)statement;
+    CHECK(cuGraphClone(&graph, graph));
+}
+
 static void destroy_graph(const struct statement *statement)
 {
     (void)statement;
@@ -155,6 +161,7 @@ const struct verb graph_verbs[] = {
     {"update-fill", update_fill, false},
     {"update-child", update_child, false},
     {"instantiate", instantiate, false},
+    {"clone-graph", clone_graph, false},
     {"destroy-graph", destroy_graph, false},
     {"update", update, false},
     {"update-node", update_node, false},
