@@ -6,19 +6,20 @@ from simulation import ADD, ADDING, MODES, Case, N, column, total
 
 class Threads(Case):
     def test_sixteen_threads_on_their_own_streams(self):
-        # NVTX's own start is a race, so the main thread makes the first call.
+        # NVTX's own start is a race, so the main thread makes the first call. The threads may end
+        # before their records are in, and the last loop outlasts any rest of the policy.
         script = f"""{ADD}; push first; pop; threads 16; push t{{i}}
             repeat 300; launch add stream=1 n={N}+{N}i%3; end; pop; end
-            skip 1; repeat 90; launch add n={N}+{N}i%3; end; show"""
+            skip 1; tick; tick; repeat 1500; launch add n={N}+{N}i%3; end; show"""
 
         def check(**options):
             run = self.simulate(script, **options)
-            self.assertEqual(run.stdout, "device 4890\n")
-            self.assertEqual(column(run.rows, "launches"), [30] * 3 + [100] * 48)
-            self.assertEqual(sum(column(run.rows, "total_time_ns")), 4890 * 80000)
+            self.assertEqual(run.stdout, "device 6300\n")
+            self.assertEqual(column(run.rows, "launches"), [100] * 48 + [500] * 3)
+            self.assertEqual(sum(column(run.rows, "total_time_ns")), 6300 * 80000)
             if options["ROOF_MODE"] != "time":
-                self.assertEqual(total(run.rows, "flops"), 4890 * 2 * N)
-                self.assertEqual(total(run.rows, "dram_read_bytes"), 4890 * 16 * N)
+                self.assertEqual(total(run.rows, "flops"), 6300 * 2 * N)
+                self.assertEqual(total(run.rows, "dram_read_bytes"), 6300 * 16 * N)
 
         self.each(check, MODES)
 
