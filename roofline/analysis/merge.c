@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "roofline/analysis/order.h"
 #include "roofline/analysis/processes.h"
 #include "roofline/model/columns.h"
 #include "roofline/model/metrics.h"
@@ -33,14 +34,12 @@ static void keep_common_fields(const struct parts *parts, struct roof_row *merge
     for (size_t i = 1; i < parts->count; i++) {
         for (size_t c = 0; c < roof_column_count; c++) {
             const struct roof_column *column = &roof_columns[c];
-            if (column->type != ROOF_COLUMN_TEXT) {
-                if (roof_column_number(column, merged) !=
-                    roof_column_number(column, parts->rows[i]))
-                    roof_column_set_number(column, merged, NAN);
-            } else if (strcmp(roof_column_text(column, merged),
-                              roof_column_text(column, parts->rows[i])) != 0) {
+            if (roof_same_cell(column, merged, parts->rows[i]))
+                continue;
+            if (column->type == ROOF_COLUMN_TEXT)
                 roof_column_set_text(column, merged, "");
-            }
+            else
+                roof_column_set_number(column, merged, NAN);
         }
     }
 }

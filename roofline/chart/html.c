@@ -105,14 +105,6 @@ static struct further find_further(void)
     return further;
 }
 
-static bool same_cell(const struct roof_column *column, const struct roof_row *a,
-                      const struct roof_row *b)
-{
-    if (column->type == ROOF_COLUMN_TEXT)
-        return strcmp(roof_column_text(column, a), roof_column_text(column, b)) == 0;
-    return roof_order_falling(roof_column_number(column, a), roof_column_number(column, b)) == 0;
-}
-
 /*
  * A name and a value in turn, with a text's index in brackets. Most cells are the same in every
  * row, so only those are given that differ from `usual`, if there is one.
@@ -123,7 +115,7 @@ static json_t *cells_json(const struct roof_row *row, const struct roof_row *usu
     json_t *array = json_array();
     for (size_t i = 0; i < further->count; i++) {
         const struct roof_column *column = further->columns[i];
-        if (usual && same_cell(column, row, usual))
+        if (usual && roof_same_cell(column, row, usual))
             continue;
         json_array_append_new(array, text_index(texts, column->name));
         json_array_append_new(

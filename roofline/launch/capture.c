@@ -9,6 +9,7 @@
 #include "roofline/launch/family.h"
 #include "roofline/model/capture.h"
 #include "roofline/model/status.h"
+#include "roofline/support/clock.h"
 #include "roofline/support/memory.h"
 #include "roofline/support/say.h"
 
@@ -86,13 +87,6 @@ static void receive(struct roof_captured_process *process)
     process->connection = -1;
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 void roof_capture_wait(const struct roof_capture *capture, double seconds, bool quiet)
 {
     sigset_t endings, before;
@@ -102,8 +96,8 @@ void roof_capture_wait(const struct roof_capture *capture, double seconds, bool 
     sigprocmask(SIG_BLOCK, &endings, &before);
     if (!quiet)
         roof_say("capturing %zu process%s", capture->count, capture->count == 1 ? "" : "es");
-    double end = seconds_now() + seconds;
-    for (size_t left = capture->count; left && (seconds == 0 || seconds_now() < end);) {
+    double end = roof_clock_seconds() + seconds;
+    for (size_t left = capture->count; left && (seconds == 0 || roof_clock_seconds() < end);) {
         if (sigtimedwait(&endings, NULL, &(struct timespec){.tv_nsec = LOOKING_NS}) > 0)
             break;
         for (size_t i = 0; i < capture->count; i++) {

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "roofline/support/clock.h"
+
 enum {
     CANNOT_RUN = 127
 };
@@ -40,18 +42,11 @@ static bool interrupted(void)
     return false;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool wait_for(pid_t child, double seconds, bool interruptible, int *status)
 {
-    double deadline = now() + seconds;
+    double deadline = roof_clock_seconds() + seconds;
     while (waitpid(child, status, WNOHANG) != child) {
-        if (now() > deadline || (interruptible && interrupted()))
+        if (roof_clock_seconds() > deadline || (interruptible && interrupted()))
             return false;
         usleep(1000);
     }

@@ -43,9 +43,8 @@ static bool is_common(const struct view *view, size_t cell, const struct roof_gr
     const struct roof_row *first = group->parts[0];
     for (size_t i = 1; i < group->count; i++) {
         const struct roof_row *row = group->parts[i];
-        if (is_text(cell)
-                ? strcmp(roof_column_text(&roof_columns[cell], first),
-                         roof_column_text(&roof_columns[cell], row)) != 0
+        if (cell < roof_column_count
+                ? !roof_same_cell(&roof_columns[cell], first, row)
                 : roof_order_falling(number_of(view, cell, first), number_of(view, cell, row)) != 0)
             return false;
     }
