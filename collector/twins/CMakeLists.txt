@@ -12,7 +12,7 @@ add_library(roof_twins_code STATIC
     sass/assembler.c
     sass/operations.c
     sass/work.c
-    stubs/marks.c
+    stubs/census.c stubs/marks.c
     stubs/room.c
     stubs/stubs.c
     stubs/sums.c

@@ -15,6 +15,7 @@
 
 #include <stdint.h>
 
+#include "collector/twins/kind.h"
 #include "roofline/model/ceilings.h"
 
 enum counter {

@@ -3,13 +3,14 @@
 #define ROOF_TWINS_COUNTS_H
 
 #include "collector/code/elf.h"
+#include "collector/twins/kind.h"
 #include "roofline/model/ceilings.h"
 
 struct legend;
 
 /* Of one launch. What was not measured is NaN, and has a reason. */
 struct twin_counts {
-    double flops[ROOF_WORK_KINDS];
+    double flops[ROOF_WORK_KINDS];    /* or the counts of a census */
     double read_bytes, written_bytes; /* distinct ones, in whole sectors */
     const char *why_no_flops, *why_no_footprint;
 };

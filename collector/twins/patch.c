@@ -39,7 +39,7 @@ bool patch_kernel(const struct patch_request *request, struct patch *patch, stru
     struct twin_code twin = {0};
     bool patched = module_open(&module, request->cubin, request->symbol, why) &&
                    is_known(module.elf.capability, why) && attributes_read(&module, &kernel, why) &&
-                   weave(&kernel, request->with_footprint, request->habits, &twin, why) &&
+                   weave(&kernel, request->kind, request->habits, &twin, why) &&
                    write_twin(request, &module, &twin, patch, why);
     patch->original_registers = kernel.registers;
     twin_code_free(&twin);

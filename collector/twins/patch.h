@@ -7,7 +7,7 @@
 struct patch_request {
     struct bytes cubin;
     const char *symbol;
-    bool with_footprint;
+    enum twin_kind kind;
     struct variables variables;
     unsigned habits; /* for tests */
 };

@@ -48,6 +48,11 @@ void twins_forget_module(CUcontext context, uint32_t module_id)
     pthread_mutex_unlock(&lock);
 }
 
+void twins_note_restore(void)
+{
+    boards_note_restore();
+}
+
 void twins_forget_context(CUcontext context)
 {
     cubins_forget_context(context);
@@ -95,9 +100,8 @@ static uint64_t find_variable(void *module, const char *name, uint64_t size)
 static bool make_code(const struct twin_request *request, struct twin *twin, struct why *why)
 {
     CUmodule module;
-    struct patch_request wanted = {.symbol = request->symbol,
-                                   .with_footprint = request->with_footprint,
-                                   .habits = request->habits};
+    struct patch_request wanted = {
+        .symbol = request->symbol, .kind = request->kind, .habits = request->habits};
     if (!DRIVER(why, cuFuncGetModule, &module, request->function) ||
         !cubins_find(module, request->symbol, &wanted.cubin, &twin->cubin_hash, why))
         return false;

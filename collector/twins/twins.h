@@ -28,6 +28,9 @@ void twins_name_module(CUmodule module);
 /* Modules may have been loaded or unloaded unseen. Only those named from now on get twins. */
 void twins_note_gap(void);
 
+/* The device's memory was set back to an earlier state, while no twin was running. */
+void twins_note_restore(void);
+
 /* Whether this thread is loading or unloading a module of roof's own. */
 bool twins_are_loading(void);
 
@@ -37,8 +40,8 @@ struct twin_request {
     CUcontext context;
     CUfunction function; /* loaded, and not a CUkernel */
     const char *symbol;
-    bool with_footprint; /* it counts the arithmetic too, and is slower */
-    unsigned habits;     /* for tests: see stubs/room.h */
+    enum twin_kind kind;
+    unsigned habits; /* for tests: see stubs/room.h */
 };
 
 /*

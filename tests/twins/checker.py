@@ -90,18 +90,20 @@ def is_square(instruction):
 
 
 class Checker:
-    def __init__(self, original, twin, figures, entrances, with_footprint):
+    def __init__(self, original, twin, figures, entrances, kind):
         """Both codes are lists of instructions. `figures` is what twin-patch printed."""
         self.original, self.twin, self.figures = original, twin, figures
-        self.with_footprint = with_footprint
+        self.with_footprint, self.is_census = kind == "footprint", kind == "census"
         self.random = random.Random(len(twin))
         self.warp = Warp(self.random, CONSTANTS)
         self.flops = Counter()
         self.ready_guards = {"PT"}  # which an instruction of this block has used
         self.leaders = {offset // 16 for offset in entrances if offset}
+        self.meeting_places = set()
         for i, instruction in enumerate(original):
-            if instruction.distance is not None and instruction.name != "BSSY":
-                self.leaders.add(i + 1 + instruction.distance // 16)
+            if instruction.distance is not None:
+                places = self.meeting_places if instruction.name == "BSSY" else self.leaders
+                places.add(i + 1 + instruction.distance // 16)
             if instruction.name in ENDS_BLOCK:
                 self.leaders.add(i + 1)
         distinct = set(original)
@@ -175,7 +177,10 @@ class Checker:
 
     def expect_work(self, instruction):
         lanes = self.holding(instruction.guard)
-        if instruction.work:
+        if self.is_census:
+            counts = len(self.warp.active), 1, instruction.name in ("LDL", "STL")
+            self.flops.update(dict(zip(KINDS, counts)))
+        elif instruction.work:
             self.flops[instruction.work[0]] += instruction.work[1] * len(lanes)
         elif re.fullmatch("UTC.MMA", instruction.name) and lanes:
             descriptor = self.random.getrandbits(32) & ~0x380 | self.random.randrange(3) << 7
@@ -273,6 +278,8 @@ class Checker:
                 holds = int(not predicate.startswith("!"))
                 self.warp.values[predicate.lstrip("!")] = dict.fromkeys(LANES, holds)
             if "!PT" not in self.original[line].text:
+                if self.is_census and line in self.leaders | self.meeting_places:
+                    self.expect_work(self.original[line])
                 self.check_stub(line, set())
         totals = Counter()
         for address, value in self.warp.sums.items():

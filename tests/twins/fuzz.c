@@ -62,8 +62,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         Elf64_Sym symbol = elf_symbol(&elf, i);
         if (elf_is_kernel(symbol)) {
             request.symbol = elf_symbol_name(&elf, symbol);
-            request.with_footprint = way % 2 == 0;
-            request.habits = way / 2;
+            request.kind = way % TWIN_KINDS;
+            request.habits = way / TWIN_KINDS;
             try_patching(&request);
             kernels++;
         }

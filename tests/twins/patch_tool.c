@@ -1,10 +1,10 @@
 /*
  * Usage: twin-patch CUBIN KIND HABITS FOLDER [SYMBOL...]
  *
- * Makes twins of the kind `arithmetic` or `footprint`, of all kernels or those named, and prints a
- * line for each: the symbol, a tab, and "refused REASON" or "made" and its figures. Unless FOLDER
- * is
- * "-", it gets N.cubin for line N, and N.decoded with what the decoder makes of each instruction.
+ * Makes twins of the kind `arithmetic`, `footprint` or `census`, of all kernels or those named, and
+ * prints a line for each: the symbol, a tab, and "refused REASON" or "made" and its figures. Unless
+ * FOLDER is "-", it gets N.cubin for line N, and N.decoded with what the decoder makes of each
+ * instruction.
  */
 #include <err.h>
 #include <stdlib.h>
@@ -99,7 +99,10 @@ int main(int argc, char **argv)
     if (argc < 5)
         errx(2, "usage: twin-patch CUBIN KIND HABITS FOLDER [SYMBOL...]");
     struct bytes cubin = fixture_read(argv[1]);
-    struct patch_request request = {cubin, .with_footprint = strcmp(argv[2], "footprint") == 0,
+    struct patch_request request = {cubin,
+                                    .kind = strcmp(argv[2], "footprint") == 0 ? TWIN_FOOTPRINT
+                                            : strcmp(argv[2], "census") == 0  ? TWIN_CENSUS
+                                                                              : TWIN_ARITHMETIC,
                                     .variables = {.find = fixture_variable},
                                     .habits = (unsigned)strtoul(argv[3], NULL, 0)};
     struct elf elf;

@@ -74,7 +74,7 @@ def words_of(cubin, kernel):
 
 def check_code(twin, before, after):
     starts = entrances(twin.original, twin.kernel)
-    Checker(before, after, twin.figures, starts, twin.kind == "footprint").check()
+    Checker(before, after, twin.figures, starts, twin.kind).check()
 
 
 def check_module(twin, before, after):

@@ -12,7 +12,7 @@ from harness import BUILD
 from samples import AS_ON_VOLTA, FEW_UNIFORMS, NO_BORROWING
 
 FOLDER = BUILD / "tests" / "twins"
-WAYS = [("arithmetic", 0), ("arithmetic", FEW_UNIFORMS)]
+WAYS = [("arithmetic", 0), ("arithmetic", FEW_UNIFORMS), ("census", 0)]
 WAYS += [("footprint", habits) for habits in (0, AS_ON_VOLTA, NO_BORROWING)]
 
 

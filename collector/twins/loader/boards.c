@@ -203,6 +203,17 @@ void boards_forget_context(CUcontext context)
     pthread_mutex_unlock(&lock);
 }
 
+void boards_note_restore(void)
+{
+    pthread_mutex_lock(&lock);
+    for (struct site *site = sites; site; site = site->next) {
+        site->large.is_filled = false;
+        for (size_t i = 0; i < SMALL_BOARDS; i++)
+            site->small[i].is_filled = false;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 CUdeviceptr board_address(const struct board *board)
 {
     return board->address;

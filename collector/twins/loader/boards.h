@@ -20,6 +20,8 @@ size_t boards_cost(CUcontext context, bool is_large);
 struct board *boards_assign(CUcontext context, bool is_large, size_t bytes, struct why *why);
 void board_unassign(struct board *board, size_t bytes);
 void boards_forget_context(CUcontext context);
+/* Their contents may be any now. */
+void boards_note_restore(void);
 
 CUdeviceptr board_address(const struct board *board);
 

@@ -63,6 +63,15 @@ void sums_add(struct stubs *stubs, const struct run *run)
     }
 }
 
+void sums_add_for_warp(struct stubs *stubs, const struct run *run)
+{
+    emit(&stubs->out, U_MOVE, stubs->room.uniforms, 0, 1, 0);
+    for (int kind = 0; kind < ROOF_WORK_KINDS; kind++) {
+        if (run->flops[kind])
+            add(stubs, (struct work){kind, run->flops[kind]}, stubs->room.uniforms, PT);
+    }
+}
+
 static void extract(struct assembler *out, unsigned to, unsigned from, struct field field)
 {
     emit(out, U_SHIFT, to, from, field.first, ZERO);

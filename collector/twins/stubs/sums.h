@@ -19,6 +19,8 @@ struct run {
 
 void sums_start(struct stubs *stubs);
 void sums_add(struct stubs *stubs, const struct run *run);
+/* Counts once for the warp. The sums must be uniform ones. */
+void sums_add_for_warp(struct stubs *stubs, const struct run *run);
 void sums_add_described(struct stubs *stubs, instruction word);
 
 /* Where all exits of a warp with uniform sums lead. It overwrites the kernel's registers. */

@@ -21,9 +21,10 @@ struct kernel {
 struct line {
     instruction word;
     const struct operation *operation;
-    size_t target;    /* the line that it names, if any */
-    bool is_target;   /* of a branch */
-    bool is_enclosed; /* no stub may come before it */
+    size_t target;     /* the line that it names, if any */
+    bool is_target;    /* of a branch */
+    bool is_enclosed;  /* no stub may come before it */
+    bool begins_count; /* of a census */
 };
 
 struct survey {
@@ -44,6 +45,12 @@ void survey_free(struct survey *survey);
 static inline bool survey_has(const struct survey *survey, enum role role)
 {
     return survey->roles >> role & 1;
+}
+
+static inline bool ends_block(enum role role)
+{
+    return role == BRANCHES || role == BRANCHES_BY_TABLE || role == RETURNS || role == CALLS_OUT ||
+           role == EXITS;
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "collector/twins/sass/work.h"
+#include "collector/twins/stubs/census.h"
 #include "collector/twins/stubs/marks.h"
 #include "collector/twins/stubs/sums.h"
 
@@ -16,15 +17,9 @@ enum {
 struct builder {
     struct stubs stubs;
     struct twin_code *twin;
-    bool for_footprint;
+    enum twin_kind kind;
     struct buffer starts; /* for each line, the 32-bit offset of its stub, or else of its copy */
 };
-
-static bool ends_block(enum role role)
-{
-    return role == BRANCHES || role == BRANCHES_BY_TABLE || role == RETURNS || role == CALLS_OUT ||
-           role == EXITS;
-}
 
 static bool never_runs(const struct line *line)
 {
@@ -77,9 +72,10 @@ static void add_for_role(struct builder *builder, size_t index)
     struct stubs *stubs = &builder->stubs;
     const struct line *line = &stubs->survey->lines[index];
     enum role role = line->operation->role;
-    bool marks = builder->for_footprint &&
+    bool marks = builder->kind == TWIN_FOOTPRINT &&
                  (role == ACCESSES || role == MOVES_TILE || role == ACCESSES_UNSEEN);
-    if (!marks && role != WORKS_AS_DESCRIBED && role != CALLS_OUT)
+    bool describes = role == WORKS_AS_DESCRIBED && builder->kind != TWIN_CENSUS;
+    if (!marks && !describes && role != CALLS_OUT)
         return;
     /* A stub may need a source a little earlier than the instruction does, or wait for more. */
     emit(&stubs->out, PAUSE, 0, 0, 0, 0);
@@ -107,6 +103,8 @@ static bool add_line(struct builder *builder, size_t index, const struct run *ru
         sums_start(stubs);
     if (run)
         sums_add(stubs, run);
+    if (line->begins_count)
+        census_add(stubs, index);
     if (!never_runs(line))
         add_for_role(builder, index);
 
@@ -134,7 +132,7 @@ static bool add_lines(struct builder *builder, struct why *why)
     struct run runs[PREDICATE_CODES] = {0}; /* the latest with each guard */
     for (size_t i = 0; i < survey->count; i++) {
         struct run *run = &runs[get(survey->lines[i].word, GUARD)];
-        bool works = work_in(&survey->lines[i]).flops;
+        bool works = builder->kind != TWIN_CENSUS && work_in(&survey->lines[i]).flops;
         if (works && (i > run->last || i == 0))
             *run = find_run(survey, i);
         if (!add_line(builder, i, works && i == run->last ? run : NULL, why))
@@ -220,22 +218,27 @@ static bool build(const struct kernel *kernel, struct builder *builder, struct w
     twin->code = stubs->out.code;
     twin->blanks = stubs->blanks;
     twin->registers = stubs->room.registers;
-    twin->legend = legend_of(kernel, survey, builder->for_footprint);
+    twin->legend = legend_of(kernel, survey, builder->kind == TWIN_FOOTPRINT);
     if (twin->code.failed || twin->blanks.failed || twin->places.failed || twin->exits.failed ||
         builder->starts.failed)
         return REFUSE(why, NO_MEMORY);
     return built;
 }
 
-bool weave(const struct kernel *kernel, bool for_footprint, unsigned habits, struct twin_code *twin,
-           struct why *why)
+bool weave(const struct kernel *kernel, enum twin_kind kind, unsigned habits,
+           struct twin_code *twin, struct why *why)
 {
     *twin = (struct twin_code){0};
     struct survey survey;
-    struct builder builder = {{.survey = &survey}, twin, .for_footprint = for_footprint};
-    bool added = survey_kernel(kernel, &survey, why) &&
-                 room_find(kernel, &survey, for_footprint, habits, &builder.stubs.room, why) &&
-                 build(kernel, &builder, why);
+    struct builder builder = {{.survey = &survey}, twin, .kind = kind};
+    bool added = survey_kernel(kernel, &survey, why);
+    if (added && kind == TWIN_CENSUS)
+        census_prepare(&survey);
+    added = added &&
+            room_find(kernel, &survey, kind == TWIN_FOOTPRINT, habits, &builder.stubs.room, why) &&
+            (kind != TWIN_CENSUS || !room_is_per_thread(&builder.stubs.room) ||
+             REFUSE(why, "it has no uniform registers to spare")) &&
+            build(kernel, &builder, why);
     survey_free(&survey);
     buffer_free(&builder.starts);
     return added;

@@ -22,8 +22,8 @@ struct twin_code {
 };
 
 /* Call twin_code_free() whatever it returns. */
-bool weave(const struct kernel *kernel, bool for_footprint, unsigned habits, struct twin_code *twin,
-           struct why *why);
+bool weave(const struct kernel *kernel, enum twin_kind kind, unsigned habits,
+           struct twin_code *twin, struct why *why);
 void twin_code_free(struct twin_code *twin);
 
 /* Where what was at this offset of the kernel's code is now. */
