@@ -17,6 +17,22 @@
 /* The counting budget, before its share of the run is added. */
 #define BUDGET_SECONDS 10.0
 
+/* A library kernel's cause is worth this share of the time to win, and any other's all of it. */
+#define WORTH_OF_LIBRARY_CAUSE 0.01
+/* They get passes for this long, and as long again whenever this share of the run allows it. */
+#define LIBRARY_CAUSE_SECONDS 0.33
+#define LIBRARY_CAUSE_SHARE 0.01
+/* A window is read early for a group whose cause may be worth this much. */
+#define READING_SECONDS 0.01
+/* One sample gives the evidence. A group whose work changes gets this many. */
+#define SAMPLES_OF_CAUSE 3
+#define SETTLED_LAUNCHES 16
+#define EMPTY_SAMPLES_OF_CAUSE 12
+/* The passes for causes leave this much of the budget to the counts. */
+#define SECONDS_KEPT_FROM_CAUSES 3.0
+/* They may repeat first launches for this long. In a loop, later launches share each pass. */
+#define CAUSE_REPLAY_SECONDS 2.0
+
 /* Relative errors: one that is not worth removing, and those that are assumed of one sample. */
 #define GOOD_ENOUGH 0.01
 #define ERROR_OF_TRAFFIC 0.02
@@ -79,12 +95,12 @@
 
 #define LAUNCHES_BEFORE_SAMPLING 8192
 #define TIMED_BURST 512
-/* Pauses grow with the launches since a timing was last needed. */
+/* Pauses grow with the launches since the program last did something new. */
 #define SHORTEST_PAUSE 8192
 #define LONGEST_PAUSE 131072
 #define STEADY_LAUNCHES_PER_PAUSE 8
 /* Turning the records on and off costs as much as timing this many launches. */
-#define SHORTEST_BURST 64
+#define SHORTEST_BURST 32
 #define TIMINGS_OF_CELL 4
 /* With launches further apart than this, timing them all costs under 1 %. */
 #define SLOW_PACE_SECONDS 250e-6
@@ -94,10 +110,43 @@
 /* From here on, the cost for each block outweighs the 1.2 microseconds of a serial record. */
 #define MANY_BLOCKS 32768
 
+/* The repeating step. Its length is in launches. */
+
+#define FEWEST_STEPS 3
+/* A pair of kernels comes back evenly within this ratio, as this share of them may by chance. */
+#define EVEN_RATIO 1.15
+#define EVEN_BY_CHANCE 0.02
+/* An outer loop is the step if its own pairs are over this share of those of the loops in a turn.
+ */
+#define OUTER_VOTES 0.25
+/* Within this ratio of the usual length, a turn of the loop is a step. */
+#define SAME_STEP_RATIO 1.5
+#define STEP_BATCHES 5
+/* While origins are learnt or the counters are open, roof may add this much to a launch. */
+#define WATCHED_LAUNCH_NS 30e3
+/* The share of the GPU time that steps must have: those of this many kernels, and simpler ones. */
+#define KERNELS_OF_MODEL 8
+#define MODEL_SHARE_OF_RUN 0.25
+#define MOST_OF_RUN 0.9
+
 /* Kernels that may wait. One ending is no proof: programs warm them up with their flag set. */
 
 #define ENDINGS_ALONE 4
 #define ENDINGS_ALONE_AMONG_OTHERS 16
+
+/* Learning origins: the time that it may take, and the least that makes a new lesson worth it. */
+
+#define LEARNING_SECONDS 0.5
+#define LEARNING_SHARE 0.005
+#define SHORTEST_LESSON_SECONDS 0.1
+/* A look that took longer was interrupted, which is not its cost. */
+#define LONGEST_LOOK_SECONDS 100e-6
+/* A lesson ends once this many launches in a row were foreseen, and one for each on the track. */
+#define FORESEEN_LAUNCHES 1024
+/* Or after this many of PyTorch's operators without a launch. */
+#define IDLE_OPERATORS 4096
+/* Between lessons. It is a prime less 1, so that glances fall on all of a loop's launches. */
+#define LAUNCHES_PER_GLANCE 126
 
 /* Holding the counters. They slow every launch a little, and other processes may want them. */
 

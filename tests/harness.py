@@ -18,6 +18,12 @@ def scratch_folder(test, prefix=None):
     return Path(folder.name).resolve()
 
 
+def line_ending(name, source, comment):
+    """As NAME:NUMBER, the one line of the source that ends with this comment."""
+    (number,) = [i for i, line in enumerate(source.split("\n"), 1) if line.endswith(comment)]
+    return f"{name}:{number}"
+
+
 def main():
     """Run the calling file's tests. A file whose tests were all skipped shows as skipped."""
     result = unittest.main(exit=False, verbosity=2).result

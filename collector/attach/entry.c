@@ -5,13 +5,10 @@
 #include "collector/attach/environment.h"
 #include "collector/attach/lifecycle.h"
 #include "collector/attach/no_driver.h"
-#include "collector/base/job.h"
 #include "collector/base/log.h"
 #include "collector/base/settings.h"
 #include "collector/launches/period.h"
-#include "collector/output/path.h"
 #include "collector/program/ranges.h"
-#include "roofline/model/status.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define MOST_DECLARED 1e30
@@ -26,26 +23,23 @@ static const char regions; /* stands for their domain */
 __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
-    job_join();
-    path_remember_folder();
-    environment_announce();
     pthread_atfork(ranges_lock, ranges_unlock, lifecycle_after_fork);
-    roof_status_send(ROOF_EVENT_LOADED, "%s", "");
+    if (environment_asks_for_run())
+        lifecycle_expect_run();
     errno = saved_errno;
 }
 
 __attribute__((destructor)) static void on_unload(void)
 {
-    if (!lifecycle_started())
+    if (lifecycle_awaits_cuda())
         no_driver_check();
 }
 
 /* The driver calls this from cuInit, as CUDA_INJECTION64_PATH tells it to. */
 int InitializeInjection(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
-    pthread_once(&once, lifecycle_start);
+    lifecycle_start_run();
     errno = saved_errno;
     return 1;
 }

@@ -10,6 +10,8 @@
 #include "collector/base/log.h"
 
 #define SEPARATORS ": "
+#define CUDA_VARIABLE "CUDA_INJECTION64_PATH"
+#define NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 
 static const char *file_name(const char *path)
 {
@@ -36,28 +38,67 @@ static void make_preload_absolute(const char *loaded_as, const char *path)
     }
 }
 
+static bool names_roof(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && strncmp(file_name(value), "libroof", strlen("libroof")) == 0;
+}
+
+static bool is_taken(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value && !names_roof(variable);
+}
+
 static bool set_unless_taken(const char *variable, const char *path)
 {
     const char *value = getenv(variable);
-    if (value && *value && strncmp(file_name(value), "libroof", strlen("libroof")) != 0)
+    if (is_taken(variable))
         return false;
     if (!value || strcmp(value, path) != 0)
         setenv(variable, path, 1);
     return true;
 }
 
-void environment_announce(void)
+static bool find_library(Dl_info *library, char path[PATH_MAX])
 {
     static const char anchor;
+    return dladdr(&anchor, library) && realpath(library->dli_fname, path);
+}
+
+bool environment_asks_for_run(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    bool is_global = dlsym(program, "roof_hook_region_end");
+    dlerror();
+    dlclose(program);
+    return is_global || names_roof(CUDA_VARIABLE);
+}
+
+const char *environment_other_tool(void)
+{
+    return is_taken(CUDA_VARIABLE) ? getenv(CUDA_VARIABLE) : NULL;
+}
+
+void environment_announce(void)
+{
     Dl_info library;
     char path[PATH_MAX];
-    if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, path))
+    if (!find_library(&library, path))
         return;
     make_preload_absolute(library.dli_fname, path);
-    if (set_unless_taken("CUDA_INJECTION64_PATH", path))
-        set_unless_taken("NVTX_INJECTION64_PATH", path);
+    if (set_unless_taken(CUDA_VARIABLE, path))
+        set_unless_taken(NVTX_VARIABLE, path);
     else
-        log_message("CUDA_INJECTION64_PATH names another tool, %s, and the driver loads only one: "
-                    "roof stays out",
-                    getenv("CUDA_INJECTION64_PATH"));
+        log_message(CUDA_VARIABLE " names another tool, %s, and the driver loads only one: "
+                                  "roof stays out",
+                    environment_other_tool());
+}
+
+void environment_announce_to_nvtx(void)
+{
+    Dl_info library;
+    char path[PATH_MAX];
+    if (find_library(&library, path))
+        set_unless_taken(NVTX_VARIABLE, path);
 }

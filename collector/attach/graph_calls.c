@@ -5,7 +5,9 @@
 #include "collector/base/thread.h"
 #include "collector/launches/executables.h"
 #include "collector/launches/upkeep.h"
+#include "collector/origins/origins.h"
 #include "collector/program/captures.h"
+#include "collector/program/rebuild.h"
 
 /* CUgraphNodeParams, which came after CUDA 12.0. A copy's parameters follow a header. */
 struct any_parameters {
@@ -43,13 +45,14 @@ static void enter_instantiation(const struct call_site *site)
 
 void graph_calls_note_clone(CUgraphNode original, CUgraphNode clone)
 {
-    graph_note_clone(instantiated, original, clone);
+    if (!rebuild_note_clone(original, clone))
+        graph_note_clone(instantiated, original, clone);
 }
 
 void graph_calls_note_creation(CUgraphNode node)
 {
-    if (captures_any() && !instantiated)
-        graph_note_capture(node);
+    if (!instantiated)
+        graph_note_creation(node, captures_any());
 }
 
 static void exit_instantiation(const struct call_site *site, bool succeeded)
@@ -141,6 +144,7 @@ static void enter_capture(const struct call_site *site)
 {
     (void)site;
     upkeep_read_all();
+    origins_expect_launches();
     LOCKED; /* Another thread may be about to query an event, having seen no capture. */
     captures_add(1);
 }

@@ -15,6 +15,7 @@
 #include "collector/launches/unseen.h"
 #include "collector/launches/upkeep.h"
 #include "collector/launches/watchdog.h"
+#include "collector/origins/origins.h"
 #include "collector/output/file.h"
 #include "collector/output/summary.h"
 #include "collector/program/autotuning.h"
@@ -33,6 +34,8 @@ static bool running;
 static atomic_bool stopping;
 static sem_t wake, concluded;
 static pthread_mutex_t file_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t tick_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool paused;
 
 /* A number that changes whenever the rows may have; 0 before the first launch. */
 static uint64_t progress_mark(double patience)
@@ -187,6 +190,7 @@ static void tick(struct subscription *subscription)
     follow_period(subscription);
     sample_clocks(false);
     losses_tend();
+    origins_tend();
     if (!settings.options.standby)
         write_if_due();
 }
@@ -197,7 +201,10 @@ static void *run(void *subscription)
     for (;;) {
         struct timespec deadline = clock_deadline(TICK_SECONDS);
         if (sem_timedwait(&wake, &deadline) != 0) {
-            tick(subscription);
+            pthread_mutex_lock(&tick_lock);
+            if (!paused)
+                tick(subscription);
+            pthread_mutex_unlock(&tick_lock);
         } else if (stopping) {
             return NULL;
         } else {
@@ -213,6 +220,19 @@ void monitor_start(struct subscription *subscription)
     sem_init(&wake, 0, 0);
     sem_init(&concluded, 0, 0);
     running = thread_start(&thread, "roof", run, subscription);
+}
+
+void monitor_pause(bool on)
+{
+    pthread_mutex_lock(&tick_lock);
+    paused = on;
+    pthread_mutex_unlock(&tick_lock);
+}
+
+void monitor_take_in(bool forced)
+{
+    flush(forced, EXIT_PATIENCE_SECONDS);
+    collect(EXIT_PATIENCE_SECONDS);
 }
 
 void monitor_write_first(void)

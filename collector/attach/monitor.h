@@ -7,6 +7,12 @@
 /* It closes the subscription when ROOF_DURATION is over. */
 void monitor_start(struct subscription *subscription);
 
+/* Waits for the present tick to end, and holds back the next ones, or lets them go on. */
+void monitor_pause(bool on);
+/* While it is paused: takes in the records and the twins' counts, as activity_flush() gives them.
+ */
+void monitor_take_in(bool forced);
+
 /* On the first launch, so that there is a valid file however soon the program dies. */
 void monitor_write_first(void);
 

@@ -9,7 +9,9 @@
 #include "collector/base/log.h"
 #include "collector/base/thread.h"
 #include "collector/launches/period.h"
+#include "collector/launches/sampling.h"
 #include "collector/launches/timing.h"
+#include "collector/origins/origins.h"
 #include "collector/output/file.h"
 #include "collector/thresholds.h"
 #include "roofline/model/capture.h"
@@ -24,6 +26,7 @@ static enum stage {
     WAKING, /* for one tick, in which the launches that were not followed reach the driver */
     CAPTURING,
     DRAINING,
+    LENT, /* to a block of the program's own */
 } stage;
 
 static void move_to(enum stage next)
@@ -67,13 +70,29 @@ static void take_requests(void)
     }
 }
 
-static void begin(void)
+void standby_forget_launches(void)
 {
     LOCKED;
     timing_forget();
     ranges_forget_declared();
+    origins_restart();
     for (struct gpu *gpu = gpus; gpu; gpu = gpu->next)
         gpu_restart(gpu);
+}
+
+/* The first launch may need a replay, which gives no counts if records are off when it begins. */
+void standby_open_period(void)
+{
+    LOCKED;
+    sampling_hold(true);
+    sampling_let_go();
+    period_set_capture(true, true);
+}
+
+static void begin(void)
+{
+    standby_forget_launches();
+    standby_open_period();
     move_to(CAPTURING);
     if (claim_is_intact(&asker))
         answer(asker.socket, ROOF_CAPTURE_BEGUN);
@@ -125,9 +144,19 @@ void standby_tend(void)
 void standby_finish(void)
 {
     pthread_mutex_lock(&lock);
-    if (stage >= CAPTURING)
+    if (stage == CAPTURING || stage == DRAINING)
         deliver();
     pthread_mutex_unlock(&lock);
+}
+
+bool standby_lend(bool lent)
+{
+    pthread_mutex_lock(&lock);
+    bool possible = stage == (lent ? IDLE : LENT);
+    if (possible)
+        move_to(lent ? LENT : IDLE);
+    pthread_mutex_unlock(&lock);
+    return possible;
 }
 
 void standby_forget(void)

@@ -212,7 +212,7 @@ static void follow_launches(struct subscription *self, bool on)
 static void doze_if_released(struct subscription *self)
 {
     LOCKED;
-    if (holds_counters() || captures_any())
+    if (holds_counters() || captures_any() || !stand_ins_release())
         return;
     follow_launches(self, false);
     sampling_stop();
@@ -234,12 +234,13 @@ void subscription_wake(struct subscription *self)
         return;
     LOCKED;
     follow_launches(self, true);
+    stand_ins_note_gap();
 }
 
 static bool end_if_released(struct subscription *self)
 {
     LOCKED;
-    if (holds_counters())
+    if (holds_counters() || !stand_ins_release())
         return false;
     self->dozing = false;
     self->active = false;

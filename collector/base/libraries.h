@@ -49,6 +49,7 @@ struct sm_resource {
     X(cuCtxSynchronize, void)                                                                      \
     X(cuStreamIsCapturing, CUstream, CUstreamCaptureStatus *)                                      \
     X(cuStreamQuery, CUstream)                                                                     \
+    X(cuStreamWaitEvent, CUstream, CUevent, unsigned)                                              \
     X(cuEventCreate, CUevent *, unsigned)                                                          \
     X(cuEventDestroy_v2, CUevent)                                                                  \
     X(cuEventRecord, CUevent, CUstream)                                                            \
@@ -66,6 +67,17 @@ struct sm_resource {
     X(cuGraphCreate, CUgraph *, unsigned)                                                          \
     X(cuGraphDestroy, CUgraph)                                                                     \
     X(cuGraphInstantiateWithFlags, CUgraphExec *, CUgraph, unsigned long long)                     \
+    X(cuGraphAddKernelNode_v2, CUgraphNode *, CUgraph, const CUgraphNode *, size_t,                \
+      const CUDA_KERNEL_NODE_PARAMS *)                                                             \
+    X(cuGraphKernelNodeSetAttribute, CUgraphNode, CUlaunchAttributeID,                             \
+      const CUlaunchAttributeValue *)                                                              \
+    X(cuGraphAddMemcpyNode, CUgraphNode *, CUgraph, const CUgraphNode *, size_t,                   \
+      const CUDA_MEMCPY3D *, CUcontext)                                                            \
+    X(cuGraphAddMemsetNode, CUgraphNode *, CUgraph, const CUgraphNode *, size_t,                   \
+      const CUDA_MEMSET_NODE_PARAMS *, CUcontext)                                                  \
+    X(cuGraphAddEmptyNode, CUgraphNode *, CUgraph, const CUgraphNode *, size_t)                    \
+    X(cuGraphUpload, CUgraphExec, CUstream)                                                        \
+    X(cuGraphExecDestroy, CUgraphExec)                                                             \
     X(cuGraphLaunch, CUgraphExec, CUstream)                                                        \
     X(cuGraphGetNodes, CUgraph, CUgraphNode *, size_t *)                                           \
     X(cuGraphNodeGetDependencies, CUgraphNode, CUgraphNode *, size_t *)                            \
@@ -77,6 +89,8 @@ struct sm_resource {
     X(cuGraphChildGraphNodeGetGraph, CUgraphNode, CUgraph *)                                       \
     /* NULL before driver 545. */                                                                  \
     X(cuFuncGetName, const char **, CUfunction)                                                    \
+    X(cuGraphAddDependencies_v2, CUgraph, const CUgraphNode *, const CUgraphNode *,                \
+      const uint64_t *, size_t)                                                                    \
     X(cuGraphNodeGetDependencies_v2, CUgraphNode, CUgraphNode *, uint64_t *, size_t *)             \
     /* NULL before driver 550. */                                                                  \
     X(cuFuncGetParamInfo, CUfunction, size_t, size_t *, size_t *)                                  \

@@ -52,6 +52,21 @@ const char *settings_load(void)
     return *error.message ? error.message : NULL;
 }
 
+/* A mistake in the variables is not kept, so that it can be put right in the same process. */
+const char *settings_load_for_blocks(void)
+{
+    static struct roof_option_error mistake;
+    struct roof_options *options = &settings.options, tried;
+    if (!roof_options_from_environment(&tried, &mistake))
+        return mistake.message;
+    const char *problem = settings_load();
+    settings.blocks_need_counters |= options->require_counters;
+    options->standby = options->quiet = true;
+    options->require_counters = options->profiler_api = false;
+    options->delay = options->duration = 0;
+    return problem;
+}
+
 static bool matches(const regex_t *pattern, const char *text)
 {
     return regexec(pattern, text, 0, NULL, 0) == 0;

@@ -10,12 +10,15 @@ struct settings {
     struct roof_options options;
     const char *metrics[ROOF_MAX_EXTRA_METRICS];
     size_t metric_count;
+    bool blocks_need_counters;
 };
 
 extern struct settings settings;
 
 /* Reads the environment on the first call. Returns NULL, or what is wrong with it. */
 const char *settings_load(void);
+/* The same for a process that collects only in its blocks, which say when, and may not end it. */
+const char *settings_load_for_blocks(void);
 
 bool settings_select_kernel(const char *name);
 bool settings_exclude_kernel(const char *name);

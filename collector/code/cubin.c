@@ -29,6 +29,7 @@ struct cubin {
     int capability;
     /* Of the functions that its kernels may call. */
     unsigned helper_traits;
+    struct widths helper_widths;
     uint64_t helper_hash;
     bool *launching; /* for each section; NULL if the cubin launches nothing */
 };
@@ -196,9 +197,11 @@ static void remember(const char *symbol, struct kernel_code code, uint64_t finge
         struct kernel_code *all = &known->code;
         if (all->parameters && (all->parameter_count != code.parameter_count ||
                                 memcmp(all->parameters, code.parameters, parameter_bytes) != 0))
-            *all = (struct kernel_code){all->traits, all->versions, all->launches, NULL, 0};
+            *all = (struct kernel_code){all->traits, all->versions, all->launches,
+                                        .widths = all->widths};
         all->versions += all->versions > 1 || !all->parameters || known->fingerprint != fingerprint;
         all->traits = traits_of_either(all->traits, code.traits);
+        all->widths = widths_of_either(all->widths, code.widths);
         all->launches |= code.launches;
         return;
     }
@@ -224,6 +227,8 @@ static void read_kernel(const struct cubin *cubin, const char *symbol, Elf64_Shd
         .launches = cubin->launching && info.sh_info < cubin->header.e_shnum &&
                     cubin->launching[info.sh_info],
         .parameters = parameters,
+        .widths = widths_of_either(cubin->helper_widths,
+                                   widths_of_sass(text.data, text.size, cubin->capability)),
     };
     read_attributes(cubin, contents(cubin, info), &code, parameters);
     uint64_t fingerprint = hash_code(cubin->helper_hash + code.traits, text);
@@ -243,6 +248,8 @@ static void read_helpers(struct cubin *cubin)
             continue;
         struct bytes text = contents(cubin, section_at(cubin, symbol.st_shndx));
         traits |= traits_of_sass(text.data, text.size, cubin->capability);
+        cubin->helper_widths = widths_of_either(
+            cubin->helper_widths, widths_of_sass(text.data, text.size, cubin->capability));
         cubin->helper_hash = hash_code(cubin->helper_hash, text);
     }
     cubin->helper_traits = traits | (traits & TRAIT_TENSOR ? TRAIT_TENSOR_MIXED : 0);
@@ -283,7 +290,10 @@ struct kernel_code cubin_find(const char *symbol)
 {
     pthread_mutex_lock(&lock);
     const struct entry *entry = map_get(&entries, hash_text(0, symbol));
-    struct kernel_code code = entry ? entry->code : (struct kernel_code){.traits = TRAITS_UNKNOWN};
+    struct kernel_code code = entry
+                                  ? entry->code
+                                  : (struct kernel_code){.traits = TRAITS_UNKNOWN,
+                                                         .widths = {WIDTH_UNKNOWN, WIDTH_UNKNOWN}};
     pthread_mutex_unlock(&lock);
     return code;
 }

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "collector/code/traits.h"
+
 #define MAX_PARAMETERS 1024
 
 struct parameter {
@@ -19,6 +21,7 @@ struct kernel_code {
     /* NULL unless all have the same. They live as long as the process. */
     const struct parameter *parameters;
     size_t parameter_count;
+    struct widths widths; /* of all together too */
 };
 
 /* A file that is no cubin, or is damaged, adds nothing. */

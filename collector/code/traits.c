@@ -29,8 +29,11 @@ enum operation {
     QMMA = 0x07a,
     OMMA = 0x07f,
     LDG_256 = 0x17e,
+    STG_256 = 0x17f,
     LD = 0x180,
     LDG = 0x181,
+    ST = 0x185,
+    STG = 0x186,
     ATOM = 0x18a,
     ATOM_CAS = 0x18b,
     SUATOM = 0x193, /* this and SULD work on surfaces, and have four codes each */
@@ -213,4 +216,38 @@ unsigned traits_of_sass(const uint8_t *code, size_t size, int capability)
     }
     return traits | (tensor_type && !dense ? TRAIT_TENSOR_SPARSE : 0) |
            (sums == SUMS_FAST ? TRAIT_TENSOR_FAST_SUMS : 0);
+}
+
+static struct widths widths_of(const uint8_t *instruction)
+{
+    /* By bits 73 to 75. The narrow sizes are there with and without a sign. */
+    static const uint8_t bytes[] = {1, 1, 2, 2, 4, 8, 16, 16};
+    uint8_t width = bytes[instruction[9] >> 1 & 7];
+    switch (operation_of(instruction)) {
+    case LDG:
+    case LDGSTS:
+        return (struct widths){width, 0};
+    case STG:
+        return (struct widths){0, width};
+    case LDG_256:
+        return (struct widths){32, 0};
+    case STG_256:
+        return (struct widths){0, 32};
+    case LD:
+        return (struct widths){WIDTH_UNKNOWN, 0};
+    case ST:
+        return (struct widths){0, WIDTH_UNKNOWN};
+    default:
+        return (struct widths){0, 0};
+    }
+}
+
+struct widths widths_of_sass(const uint8_t *code, size_t size, int capability)
+{
+    if (capability < OLDEST_CAPABILITY || capability > NEWEST_CAPABILITY)
+        return (struct widths){WIDTH_UNKNOWN, WIDTH_UNKNOWN};
+    struct widths widths = {0, 0};
+    for (size_t at = 0; at + INSTRUCTION_BYTES <= size; at += INSTRUCTION_BYTES)
+        widths = widths_of_either(widths, widths_of(code + at));
+    return widths;
 }

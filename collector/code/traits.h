@@ -34,4 +34,20 @@ enum trait {
 /* Scans the SASS of one function, for compute capability major * 10 + minor. */
 unsigned traits_of_sass(const uint8_t *code, size_t size, int capability);
 
+/* The most bytes that one thread moves by a global load, and by a store; 0 if there is none. */
+struct widths {
+    uint8_t load, store;
+};
+
+/* For code that could not be read, or that has accesses of which any memory may be the target. */
+#define WIDTH_UNKNOWN UINT8_MAX
+
+struct widths widths_of_sass(const uint8_t *code, size_t size, int capability);
+
+static inline struct widths widths_of_either(struct widths one, struct widths other)
+{
+    return (struct widths){one.load > other.load ? one.load : other.load,
+                           one.store > other.store ? one.store : other.store};
+}
+
 #endif

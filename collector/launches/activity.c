@@ -112,6 +112,11 @@ bool activity_trace_kernels(enum tracing wanted)
     return true;
 }
 
+bool activity_traces_kernels(void)
+{
+    return current.kernels != TRACING_OFF;
+}
+
 bool activity_trace_copies(bool on)
 {
     if (on != current.copies &&

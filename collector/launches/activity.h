@@ -15,6 +15,7 @@ bool activity_start(bool on);
 
 /* These are under the collector's lock. */
 bool activity_trace_kernels(enum tracing wanted);
+bool activity_traces_kernels(void);
 /* Turning them off inside a call loses the records of that call's kernels too. */
 bool activity_trace_copies(bool on);
 

@@ -3,6 +3,7 @@
 #include "collector/base/host_memory.h"
 #include "collector/base/settings.h"
 #include "collector/launches/period.h"
+#include "collector/policy/inquiry.h"
 #include "collector/profile/profile.h"
 #include "collector/program/reach.h"
 #include "collector/program/waiting.h"
@@ -64,6 +65,7 @@ static void describe(struct gpu *gpu, const struct measurement *measurement, str
         BUDGET_SECONDS + options->counting_budget / 100 * now->run_seconds - gpu->spent;
     now->replay_seconds_left =
         checkpoint_works() ? options->replay_budget - gpu->spent_on_replays : 0;
+    now->cause_replay_seconds_left = CAUSE_REPLAY_SECONDS - gpu->spent_on_causes;
     now->free_device_bytes = measurement->memory.free;
     now->free_host_bytes = options->mode == ROOF_MODE_REPLAY ? host_memory_available() : 0;
 }
@@ -79,6 +81,16 @@ static unsigned roles_to_review(const struct measurement *measurement)
                                                                      : 0);
 }
 
+/* `replay` mode takes them with all others. A census tells only what an author can change. */
+static unsigned cause_roles(const struct measurement *measurement)
+{
+    if (settings.options.mode == ROOF_MODE_REPLAY)
+        return 0;
+    if (measurement->has_counters)
+        return counters_cause_roles(measurement->counters);
+    return kernel_of(measurement->cell->group)->is_users ? CAUSE_ROLES : 0;
+}
+
 struct decision decide(struct gpu *gpu, struct measurement *measurement)
 {
     struct group *group = measurement->cell->group;
@@ -87,7 +99,13 @@ struct decision decide(struct gpu *gpu, struct measurement *measurement)
     measurement->may_have_twin = twin_may_serve(measurement);
     if (!measurement->has_counters && !(gpu->counters.stopped && gpu_may_count(gpu)))
         return (struct decision){0};
-    now.need = demand_review(&gpu->profile, group, roles_to_review(measurement), now.mode);
+    struct band band = demand_present_band(&gpu->profile, group);
+    now.need = demand_review(&gpu->profile, group, band, roles_to_review(measurement), now.mode);
+    inquiry_review(&gpu->profile, group, band,
+                   (struct inquiry){&gpu->device.ceilings, cause_roles(measurement),
+                                    now.mode == ROOF_MODE_EVERY ? 0 : gpu->spent_on_causes,
+                                    period_seconds()},
+                   &now.need);
     bool any = now.need.unread || now.mode == ROOF_MODE_EVERY;
     for (enum role role = 0; role < ROLES; role++)
         any |= now.need.gain[role] > 0;
@@ -96,7 +114,7 @@ struct decision decide(struct gpu *gpu, struct measurement *measurement)
         gather_offers(measurement, &now);
     }
     struct decision decision = policy_decide(&now);
-    demand_record(group, &now, decision);
+    demand_record(&gpu->survey, group, &now, decision);
     gpu->out_of_budget |= decision.beyond_budget;
     return decision;
 }

@@ -5,6 +5,8 @@
 #include "collector/launches/sampling.h"
 #include "collector/launches/timing.h"
 #include "collector/launches/unseen.h"
+#include "collector/origins/learning.h"
+#include "collector/origins/origins.h"
 #include "collector/profile/grouping.h"
 #include "collector/profile/profile.h"
 #include "collector/program/captures.h"
@@ -54,11 +56,13 @@ static void time_launch(struct flight *flight)
     bool timed = flight->treatment != RUNS_UNRECORDED &&
                  sampling_times(flight->gpu, cell, &flight->launch, needed);
     if (cell)
-        profile_add_launch(cell,
+        profile_add_launch(&flight->gpu->profile, cell,
                            !is_free ? TIMING_SPOILT
                            : timed  ? TIMING_ASKED
                                     : TIMING_SKIPPED,
                            flight->is_node);
+    if (cell && (learning_is_on() || flight->gpu->counters.claim.held))
+        steps_note_watching(&flight->gpu->profile.steps);
     if (cell && kernel->code.launches)
         flight->bracket =
             unseen_begin(flight->gpu, launch_queue(&flight->launch), kernel, cell->range);
@@ -154,5 +158,7 @@ void eager_exit(bool launched)
 {
     if (current.gpu)
         flight_end(&current, launched);
+    if (current.gpu && current.cell && launched)
+        origins_note_launch(current.cell);
     current.gpu = NULL;
 }

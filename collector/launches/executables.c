@@ -39,9 +39,24 @@ static bool index_node(struct node *node, void *unused)
     return !node->run_id || map_put(&nodes_by_id, node->run_id, node);
 }
 
+static bool index_rebuilt(struct node *node, void *known)
+{
+    if (!*(bool *)known)
+        map_remove(&nodes_by_id, node->rebuilt_id);
+    else if (node->rebuilt_id)
+        map_put(&nodes_by_id, node->rebuilt_id, node);
+    return true;
+}
+
+void executables_index_rebuilt(struct executable *executable, bool known)
+{
+    graph_each(executable->graph, index_rebuilt, &known);
+}
+
 static bool drop_node(struct node *node, void *unused)
 {
     (void)unused;
+    map_remove(&nodes_by_id, node->rebuilt_id);
     if (map_get(&nodes_by_id, node->run_id) == node)
         map_remove(&nodes_by_id, node->run_id);
     if (node->groups)
@@ -61,6 +76,7 @@ void executables_add(CUgraphExec handle, struct graph *graph)
         return;
     }
     *executable = (struct executable){.graph = graph, .serial = ++last_serial};
+    stand_in_begin(executable);
     map_put(&by_serial, executable->serial, executable);
     graph_each(graph, index_node, NULL);
 }
@@ -73,14 +89,17 @@ struct executable *executables_find(CUgraphExec handle)
 struct executable *executables_change(CUgraphExec handle)
 {
     struct executable *executable = executables_find(handle);
-    if (executable)
+    if (executable) {
         executable->is_settled = false;
+        executable->stand_in.is_ruled_out = true;
+    }
     return executable;
 }
 
 static void retire(void *value)
 {
     struct executable *executable = *end_of_retired = value;
+    stand_in_end(executable);
     executable->retired_at = clock_seconds();
     end_of_retired = &executable->next_retired;
 }
@@ -111,6 +130,9 @@ static struct cell *place(struct gpu *gpu, const struct node *node, struct node_
 {
     if (!groups->is_placed || !positions_equal(groups->launched_at, launched_at)) {
         struct position position = ranges_join(launched_at, node->captured_at);
+        /* Ranges have the first claim on cells. */
+        if (gpu->profile.cells_by_key.count >= MAX_CELLS / 2)
+            position.range = ranges_with_origin(position.range, NULL);
         groups->cell =
             groups->group && position.selected && kernel_of(groups->group)->selected
                 ? grouping_cell(&gpu->profile, groups->group, position.range, ranges_overflow())

@@ -130,7 +130,7 @@ void gpu_restart(struct gpu *gpu)
 {
     profile_restart(&gpu->profile);
     gpu->launches = 0;
-    gpu->spent = gpu->spent_on_replays = 0;
+    gpu->spent = gpu->spent_on_replays = gpu->spent_on_causes = 0;
     gpu->out_of_budget = false;
     gpu->clock = (__typeof__(gpu->clock)){0};
     gpu_mark_now(gpu);

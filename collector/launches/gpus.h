@@ -15,8 +15,8 @@ struct gpu {
     struct survey survey;
     struct counters counters;
 
-    uint64_t launches;              /* of kernels and of graphs */
-    double spent, spent_on_replays; /* seconds */
+    uint64_t launches;                               /* of kernels and of graphs */
+    double spent, spent_on_replays, spent_on_causes; /* seconds */
     bool out_of_budget;
 
     /* Only the thread that writes the rows uses this. */

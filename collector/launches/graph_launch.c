@@ -22,6 +22,7 @@ static _Thread_local struct {
     struct group *wanted;
 
     bool runs_whole; /* in the period that is collected */
+    bool is_replaced, is_timed, stands_in;
     struct bracket *bracket;
 } now;
 
@@ -40,7 +41,7 @@ static bool inspect(struct node *node, void *argument)
     if (node->disabled)
         return true;
     bool is_kernel = operation->type == CU_GRAPH_NODE_TYPE_KERNEL;
-    facts->has_kernels |= is_kernel;
+    facts->kernels += is_kernel;
     facts->has_copies |= operation->type == CU_GRAPH_NODE_TYPE_MEMCPY;
     facts->has_bodies |= (int)operation->type == NODE_TYPE_CONDITIONAL;
     facts->may_wait |=
@@ -76,6 +77,7 @@ static bool ask_policy(struct node *node, void *unused)
         return true;
     struct gpu *gpu = now.call.context->gpu;
     profile_note_return(&gpu->profile, cell->group);
+    now.call.executable->needs_timing |= sampling_needs(gpu, cell);
     if (now.facts.may_wait && !demand_reason(cell->group) && any_gpu_may_count())
         demand_refuse(cell->group, REASON_WAITS);
     if (can_be_counted() && demand_is_open(cell->group)) {
@@ -100,19 +102,16 @@ static void look_at_nodes(CUgraphExec handle, bool collected)
     now.facts = now.has_looked ? facts_of(executable) : executable->facts;
     if (executable && now.has_looked && collected) {
         executable->is_settled = false;
+        executable->facts = now.facts;
         graph_each(executable->graph, ask_policy, NULL);
     }
 }
 
 static void expect_records(void)
 {
-    LOCKED;
     const struct graph_call *call = &now.call;
     const struct graph_facts *facts = &now.facts;
     bool has_unseen = facts->has_bodies || facts->launcher;
-    sampling_time_everything();
-    if (facts->has_copies || !facts->is_listed)
-        sampling_note_copy(true);
     if (call->position.selected && has_unseen)
         now.bracket =
             unseen_begin(call->context->gpu, call->queue, facts->launcher, call->position.range);
@@ -124,8 +123,45 @@ static void expect_records(void)
                                       .only_bodies = !facts->launcher,
                                       .unseen = unseen_cell(now.bracket)};
     timing_expect(call->correlation, expectation);
-    if (has_unseen && !facts->has_kernels)
+    if (has_unseen && !facts->kernels)
         timing_expect_bodies(expectation);
+}
+
+/* A graph that can have no stand-in gets the records itself. */
+static bool wants_stand_in(void)
+{
+    struct executable *executable = now.call.executable;
+    struct context *context = now.call.context;
+    enum stand_in_state state = STAND_IN_LATER;
+    if (sampling_times_every_graph() || !can_be_counted() || !any_gpu_may_count())
+        state = STAND_IN_NEVER;
+    else if (sampling_wants_graph(context->gpu, now.facts.kernels, executable->needs_timing))
+        state = stand_in_prepare(executable, context, now.call.queue.stream);
+    if (state == STAND_IN_NEVER)
+        sampling_time_everything();
+    return state == STAND_IN_READY;
+}
+
+static void choose_instance(CUgraphExec *handle)
+{
+    LOCKED;
+    bool wanted = now.runs_whole && wants_stand_in();
+    bool has_records = sampling_hold(wanted);
+    now.stands_in = wanted && has_records;
+    now.is_timed = now.runs_whole && has_records;
+    if (has_records && !wanted)
+        sampling_time_everything();
+    if (now.runs_whole && (now.facts.has_copies || !now.facts.is_listed))
+        sampling_note_copy(true);
+    if (now.is_timed)
+        expect_records();
+    struct executable *executable = now.call.executable;
+    if (!executable || !handle)
+        return;
+    executable->stand_in.is_ruled_out |= sampling_times_every_graph();
+    stand_in_before_launch(executable, now.call.queue, now.stands_in);
+    if (now.stands_in)
+        *handle = executable->stand_in.handle;
 }
 
 void graph_launch_enter(CUgraphExec *handle, struct queue queue, uint32_t correlation)
@@ -138,12 +174,15 @@ void graph_launch_enter(CUgraphExec *handle, struct queue queue, uint32_t correl
         return;
     bool collected = period_includes_now();
     look_at_nodes(handle ? *handle : NULL, collected);
-    bool replaced = handle && now.wanted && node_by_node_run(&now.call, now.wanted, handle);
+    now.is_replaced = handle && now.wanted && node_by_node_run(&now.call, now.wanted, handle);
     /* No graph is launched while a pass is open, not even an empty one. */
     upkeep_read_all();
-    now.runs_whole = collected && !replaced;
-    if (now.runs_whole)
-        expect_records();
+    if (now.is_replaced)
+        return;
+    now.runs_whole = collected;
+    if (now.call.executable)
+        pthread_mutex_lock(&now.call.executable->stand_in.launching);
+    choose_instance(handle);
 }
 
 static bool add_launch(struct node *node, void *unused)
@@ -155,7 +194,8 @@ static bool add_launch(struct node *node, void *unused)
     struct gpu *gpu = now.call.context->gpu;
     if (!now.has_looked)
         profile_note_return(&gpu->profile, cell->group);
-    profile_add_launch(cell, TIMING_ASKED, true);
+    profile_add_launch(&gpu->profile, cell, now.is_timed ? TIMING_ASKED : TIMING_SKIPPED, true);
+    now.call.executable->needs_timing |= sampling_needs(gpu, cell);
     now.call.executable->is_settled &=
         !(can_be_counted() && gpu_may_count(gpu) && demand_is_open(cell->group));
     return true;
@@ -167,15 +207,22 @@ static void add_launches(struct executable *executable)
     executable->facts = now.facts = facts_of(executable);
     executable->launched_at = now.call.position;
     executable->is_settled = true;
+    executable->needs_timing = false;
     graph_each(executable->graph, add_launch, NULL);
 }
 
 static void conclude(bool launched)
 {
     LOCKED;
-    if (launched && now.runs_whole && now.facts.is_listed)
-        add_launches(now.call.executable);
-    if (launched && now.runs_whole && now.facts.has_kernels)
+    struct executable *executable = now.call.executable;
+    sampling_let_go();
+    if (executable && launched)
+        stand_in_after_launch(executable, now.call.context, now.call.queue, now.stands_in);
+    if (executable)
+        pthread_mutex_unlock(&executable->stand_in.launching);
+    if (executable && launched && now.runs_whole && now.facts.is_listed)
+        add_launches(executable);
+    if (launched && now.is_timed && now.facts.kernels)
         losses_note_graph_launch();
     unseen_end(now.bracket, launched);
     if (launched && now.facts.may_wait && any_gpu_may_count())
@@ -184,7 +231,7 @@ static void conclude(bool launched)
 
 void graph_launch_exit(bool launched)
 {
-    if (now.call.context)
+    if (now.call.context && !now.is_replaced)
         conclude(launched);
     now.call.context = NULL;
 }

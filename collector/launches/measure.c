@@ -16,6 +16,7 @@
 #include "collector/sources/checkpoint.h"
 #include "collector/sources/twin_cache.h"
 #include "collector/sources/twin_use.h"
+#include "collector/thresholds.h"
 
 #define MOST_ATTEMPTS 8
 
@@ -103,7 +104,10 @@ static void book(struct gpu *gpu, const struct measurement *measurement)
 {
     double seconds = clock_seconds() - measurement->since;
     gpu->spent += seconds;
-    gpu->spent_on_replays += measurement->offer.repeats ? seconds : 0;
+    if (measurement->offer.roles & CAUSE_ROLES)
+        gpu->spent_on_causes += seconds;
+    else if (measurement->offer.repeats)
+        gpu->spent_on_replays += seconds;
 }
 
 static void load_awaited_twins(const struct measurement *measurement)
@@ -156,20 +160,34 @@ enum treatment measure_begin(struct gpu *gpu, struct measurement *measurement)
     return treatment;
 }
 
+/* For the evidence of a cause. A replay needs the room for a copy of its own. */
+static bool may_repeat_again(const struct gpu *gpu, const struct measurement *measurement,
+                             const struct offer *offer)
+{
+    return kernel_of(measurement->cell->group)->is_users && offer->source != &replay_source &&
+           offer->roles != CAUSE_ROLES && gpu->spent_on_causes < CAUSE_REPLAY_SECONDS;
+}
+
 /* Returns whether memory is as it was before the launch, which must then be made again. A source
  * that fails leaves this launch, which may be the only one, to the next. */
-static bool start_again(struct gpu *gpu, struct measurement *measurement, bool *counted)
+static bool start_again(struct gpu *gpu, struct measurement *measurement, bool is_first,
+                        bool *counted)
 {
     LOCKED;
+    if (!is_first)
+        counters_read(&gpu->counters);
     measurement->has_run = true;
     measurement->expected_ns = group_expected_ns(measurement->cell->group);
     struct decision decision = decide(gpu, measurement);
-    if (!decision.offer.repeats || isnan(measurement->expected_ns) || !checkpoint_restore())
+    if (!decision.offer.repeats || !(is_first || decision.offer.roles & CAUSE_ROLES) ||
+        isnan(measurement->expected_ns) || !checkpoint_restore())
         return false;
-    checkpoint_free();
+    if (!may_repeat_again(gpu, measurement, &decision.offer))
+        checkpoint_free();
     for (int attempt = 0; attempt < MOST_ATTEMPTS && decision.offer.repeats; attempt++) {
         if ((*counted = prepare(measurement, decision) && start(measurement, decision)))
             break;
+        checkpoint_free();
         decision = decide(gpu, measurement);
     }
     return true;
@@ -183,8 +201,7 @@ static struct sample *finish(struct gpu *gpu, struct measurement *measurement, b
     struct sample *sample = counted ? source->end(measurement, launched) : NULL;
     if (counted && !launched && source->uses_counters)
         readings_note_failure(&gpu->counters.window.readings, measurement->cell->group);
-    /* A replay gives no counts if records were off when its launch call began.
-     */
+    /* A replay gives no counts if records were off when its launch call began. */
     if (counted && source->spoils_record)
         activity_trace_kernels(TRACING_CONCURRENT);
     if (sample && measurement->has_run)
@@ -199,23 +216,35 @@ static struct sample *finish(struct gpu *gpu, struct measurement *measurement, b
     return sample;
 }
 
+/* Returns whether the launch was undone and made again. */
+static bool repeat(struct gpu *gpu, struct measurement *measurement, bool is_first, bool launched)
+{
+    const struct kernel *kernel = kernel_of(measurement->cell->group);
+    double before = clock_seconds();
+    bool counted = false, ended = launched && wait_for_gpu(kernel);
+    measurement->since += clock_seconds() - before; /* That was the program's own time. */
+    bool undone = ended && start_again(gpu, measurement, is_first, &counted);
+    struct launch again = *measurement->launch;
+    again.handle = measurement->instead ? measurement->instead : again.handle;
+    launched = undone && launch_submit(&again);
+    if (!launched)
+        checkpoint_free();
+    finish(gpu, measurement, counted, launched);
+    if (undone && !launched && !launch_submit(measurement->launch))
+        log_message("%s could not be launched again for its replay, so its results are missing",
+                    kernel->name);
+    return launched;
+}
+
 struct sample *measure_end(struct gpu *gpu, struct measurement *measurement,
                            enum treatment treatment, bool launched)
 {
     if (treatment != RUNS_ON_TRIAL)
         return finish(gpu, measurement, true, launched);
-    const struct kernel *kernel = kernel_of(measurement->cell->group);
-    double before = clock_seconds();
-    bool counted = false, ended = launched && wait_for_gpu(kernel);
-    measurement->since += clock_seconds() - before; /* That was the program's own time. */
-    bool undone = ended && start_again(gpu, measurement, &counted);
-    checkpoint_free();
-    struct launch again = *measurement->launch;
-    again.handle = measurement->instead ? measurement->instead : again.handle;
-    launched = undone && launch_submit(&again);
-    finish(gpu, measurement, counted, launched);
-    if (undone && !launched && !launch_submit(measurement->launch))
-        log_message("%s could not be launched again for its replay, so its results are missing",
-                    kernel->name);
+    for (bool is_first = true; repeat(gpu, measurement, is_first, launched) && checkpoint_is_held();
+         is_first = false) {
+        measurement->instead = NULL;
+        measurement->since = clock_seconds();
+    }
     return NULL;
 }

@@ -27,7 +27,7 @@ void node_by_node_enter_own(CUgraphExec *handle)
 
 /* Nothing promises that the driver heeds a change to a call's parameters. A launch of no graph at
  * all succeeds only if it does. */
-static bool can_replace_graph(struct context *context, CUstream stream)
+bool node_by_node_can_replace(struct context *context, CUstream stream)
 {
     static atomic_bool has_failed;
     CUgraph empty;
@@ -91,7 +91,7 @@ bool node_by_node_run(struct graph_call *call, struct group *wanted, CUgraphExec
     }
     if (!call->context->empty_graph)
         upkeep_read_all();
-    bool possible = can_replace_graph(call->context, call->queue.stream);
+    bool possible = node_by_node_can_replace(call->context, call->queue.stream);
     if (possible) {
         bool ran = graph_each(graph, run_node, call);
         driver.cuCtxSynchronize();

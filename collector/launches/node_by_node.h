@@ -27,4 +27,7 @@ bool node_by_node_run(struct graph_call *call, struct group *wanted, CUgraphExec
 /* For the entry of a graph's launch that roof makes itself. */
 void node_by_node_enter_own(CUgraphExec *handle);
 
+/* Whether the driver launches another graph if a callback names one. While no pass is open. */
+bool node_by_node_can_replace(struct context *context, CUstream stream);
+
 #endif

@@ -11,8 +11,9 @@
 #define PACE_CHECK 256
 #define LOTS (1U << 30)
 
-static bool pausing, times_everything, serial_is_ruled_out;
-static uint64_t launches, last_copy, last_needed, change_at = LAUNCHES_BEFORE_SAMPLING;
+static bool pausing, times_everything, graphs_had_records, serial_is_ruled_out;
+static unsigned holders;
+static uint64_t launches, last_copy, last_news, change_at = LAUNCHES_BEFORE_SAMPLING;
 
 static void time_next(uint64_t count)
 {
@@ -47,35 +48,41 @@ static bool is_drawn(const struct cell *cell)
     return lot * (enough + 2 * (double)cell->launches) < enough;
 }
 
-static bool needs_timing(const struct profile *profile, const struct cell *cell)
+bool sampling_needs(const struct gpu *gpu, const struct cell *cell)
 {
     const struct group *group = cell->group;
     const struct sample *latest = group->history.followed;
+    if (cell->timings_asked < TIMINGS_OF_CELL && !group->family->coarsened)
+        last_news = launches;
     /* Where new groups keep coming for the same work, one duration each shows that it still is. */
     return cell->timings_asked < (group->family->coarsened ? 1 : TIMINGS_OF_CELL) ||
            (latest && !latest->later_count) ||
-           (group->durations.sum_ns > HEAVY_SHARE * profile->all_ns && is_drawn(cell));
+           (group->durations.sum_ns > HEAVY_SHARE * gpu->profile.all_ns && is_drawn(cell));
 }
 
 static void check_pace(struct gpu *gpu)
 {
+    static uint64_t checked_at;
     static double last_check;
     static bool was_slow;
+    if (launches < checked_at + PACE_CHECK)
+        return;
     double now = clock_seconds();
-    bool slow = now - last_check > PACE_CHECK * SLOW_PACE_SECONDS;
+    bool slow = now - last_check > (double)(launches - checked_at) * SLOW_PACE_SECONDS;
     /* Once is only a wait between two steps. */
     if (slow && was_slow)
         time_next(TIMED_BURST);
     was_slow = slow;
     last_check = now;
+    checked_at = launches;
     if (pausing)
         gpu_mark_now(gpu);
 }
 
 static void pause_records(void)
 {
-    uint64_t length = MIN(MAX((launches - last_needed) / STEADY_LAUNCHES_PER_PAUSE, SHORTEST_PAUSE),
-                          LONGEST_PAUSE);
+    uint64_t length =
+        MIN(MAX((launches - last_news) / STEADY_LAUNCHES_PER_PAUSE, SHORTEST_PAUSE), LONGEST_PAUSE);
     pausing = true;
     change_at = launches + length / 2 + hash_add(0, launches) % length;
     /* While any kind of record is on, CUPTI follows every call of the program. */
@@ -85,9 +92,7 @@ static void pause_records(void)
 
 static void follow_schedule(struct gpu *gpu, bool needed)
 {
-    if (launches % PACE_CHECK == 0)
-        check_pace(gpu);
-    last_needed = needed ? launches : last_needed;
+    check_pace(gpu);
     if (pausing && launches >= change_at)
         time_next(TIMED_BURST);
     else if (needed)
@@ -96,26 +101,59 @@ static void follow_schedule(struct gpu *gpu, bool needed)
         pause_records();
 }
 
+static bool options_time_all(void)
+{
+    return settings.options.time_all || settings.options.mode == ROOF_MODE_TIME;
+}
+
+static bool turn(enum tracing wanted)
+{
+    if (!holders)
+        activity_trace_kernels(wanted);
+    return activity_traces_kernels();
+}
+
 bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
                     bool needed)
 {
     bool serial = suits_serial_records(cell, launch);
-    if (serial || times_everything || settings.options.time_all ||
-        settings.options.mode == ROOF_MODE_TIME)
+    if (serial || times_everything || options_time_all())
         pausing = false;
     else
-        follow_schedule(gpu, needed || (cell && needs_timing(&gpu->profile, cell)));
+        follow_schedule(gpu, needed || (cell && sampling_needs(gpu, cell)));
     launches++;
-    return activity_trace_kernels(serial    ? TRACING_SERIAL
-                                  : pausing ? TRACING_OFF
-                                            : TRACING_CONCURRENT) &&
-           !pausing;
+    return turn(serial ? TRACING_SERIAL : pausing ? TRACING_OFF : TRACING_CONCURRENT);
+}
+
+bool sampling_wants_graph(struct gpu *gpu, size_t kernels, bool needed)
+{
+    serial_is_ruled_out = true;
+    follow_schedule(gpu, needed);
+    launches += kernels;
+    return holders ? activity_traces_kernels() : !pausing;
+}
+
+bool sampling_hold(bool on)
+{
+    bool is_on = turn(on || times_everything ? TRACING_CONCURRENT : TRACING_OFF);
+    holders++;
+    return is_on;
+}
+
+void sampling_let_go(void)
+{
+    holders--;
 }
 
 void sampling_time_everything(void)
 {
-    times_everything = serial_is_ruled_out = true;
+    times_everything = graphs_had_records = serial_is_ruled_out = true;
     activity_trace_kernels(TRACING_CONCURRENT);
+}
+
+bool sampling_times_every_graph(void)
+{
+    return graphs_had_records || options_time_all();
 }
 
 void sampling_note_copy(bool collected)
@@ -134,7 +172,7 @@ void sampling_note_wait(void)
 void sampling_rest(void)
 {
     serial_is_ruled_out = true;
-    if (!times_everything)
+    if (!times_everything && !holders)
         activity_rest();
 }
 

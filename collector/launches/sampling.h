@@ -11,11 +11,25 @@
 bool sampling_times(struct gpu *gpu, const struct cell *cell, const struct launch *launch,
                     bool needed);
 
+/* Whether the cell's next launch should be timed, whatever the schedule. */
+bool sampling_needs(const struct gpu *gpu, const struct cell *cell);
+
+/* Whether a launch of a graph with this many kernels should be timed. */
+bool sampling_wants_graph(struct gpu *gpu, size_t kernels, bool needed);
+
+/* Turns kernels' records on or off if it can, and returns whether they are on. No other thread's
+ * sampling changes that until sampling_let_go(). */
+bool sampling_hold(bool on);
+void sampling_let_go(void);
+
 /*
- * Before a graph's launch. Records then stay on until sampling_stop(), also outside the period: a
- * graph that runs with them off writes its times into the records of its last launch that had any.
+ * Before a graph of the program's own runs with records. Every graph's launch then turns them on
+ * until sampling_stop(), also outside the period: one that runs with them off would write its times
+ * into the records of its last launch that had any.
  */
 void sampling_time_everything(void);
+/* Whether that has happened, or the options ask for it. */
+bool sampling_times_every_graph(void);
 
 /* Before each copy, since all of those in the period are timed. */
 void sampling_note_copy(bool collected);

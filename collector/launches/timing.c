@@ -117,7 +117,7 @@ static struct cell *add_launch(struct gpu *gpu, const kernel_record *record,
     if (!is_node)
         cell = cell_by_name(gpu, &found, expected->position);
     if (cell && !(is_node && expected->is_listed))
-        profile_add_launch(cell, TIMING_ASKED, record->graphNodeId != 0);
+        profile_add_launch(&gpu->profile, cell, TIMING_ASKED, record->graphNodeId != 0);
     return cell;
 }
 

@@ -8,9 +8,14 @@
 #include "collector/base/job.h"
 #include "collector/base/thread.h"
 #include "collector/code/traits.h"
+#include "collector/origins/origin.h"
 #include "collector/output/declared.h"
+#include "collector/output/evidence.h"
+#include "collector/output/split.h"
+#include "collector/output/steady.h"
 #include "collector/program/ranges.h"
 #include "collector/thresholds.h"
+#include "roofline/model/cause.h"
 
 static const char *const origin_names[] = {"instrumented", "counted",  "replayed",
                                            "matched",      "declared", "timed"};
@@ -25,7 +30,8 @@ static double dram_bytes(const struct part *part)
     return part->values[QUANTITY_DRAM_READ] + part->values[QUANTITY_DRAM_WRITE];
 }
 
-/* For two parts with one range and geometry, whose arguments may differ in what does not matter. */
+/* For two parts with one range, origin and geometry, whose arguments may differ in what does not
+ * matter. */
 static bool are_one_row(const struct part *one, const struct part *other, size_t group_count)
 {
     if (one->complete != other->complete || (one->flags ^ other->flags) & flag_bit(FLAG_FOOTPRINT))
@@ -50,6 +56,8 @@ static int compare_places(const struct part *one, const struct part *other)
 {
     if (one->range != other->range)
         return (uintptr_t)one->range < (uintptr_t)other->range ? -1 : 1;
+    if (one->launched_by != other->launched_by)
+        return (uintptr_t)one->launched_by < (uintptr_t)other->launched_by ? -1 : 1;
     return memcmp(&one->group->geometry, &other->group->geometry, sizeof(struct geometry));
 }
 
@@ -115,10 +123,11 @@ static void fill_row(struct row *row, struct part *const *parts, size_t count)
     struct roof_row *csv = &row->csv;
     const struct geometry *geometry = &parts[0]->group->geometry;
     bool mixed_grids = false;
-    csv->launches = csv->timed_launches = csv->total_time_ns = 0;
+    csv->launches = csv->timed_launches = csv->total_time_ns = csv->steady_launches = 0;
     for (size_t i = 0; i < count; i++) {
         csv->launches += parts[i]->launches;
         csv->timed_launches += parts[i]->timed_launches;
+        csv->steady_launches += parts[i]->launches * parts[i]->steady_share;
         row->origin = parts[i]->origin > row->origin ? parts[i]->origin : row->origin;
         mixed_grids |= parts[i]->mixed_grids;
     }
@@ -141,6 +150,7 @@ static void fill_row(struct row *row, struct part *const *parts, size_t count)
         (struct roof_kernel_facts){traits & TRAIT_TENSOR_SPARSE, traits & TRAIT_TENSOR_FAST_SUMS,
                                    (double)geometry->sm_count / row->gpu->device.sm_count});
     roof_row_derive(csv);
+    evidence_fill(row, parts, count);
 }
 
 static struct row *add_row(struct rows *rows)
@@ -182,8 +192,11 @@ static bool add_kernel(struct rows *rows, const struct gpu *gpu, const struct ke
         struct row *row = found ? add_row(rows) : NULL;
         added = row || !found;
         if (row) {
-            *row = (struct row){
-                .csv = roof_row_empty(), .gpu = gpu, .kernel = kernel, .range = part->range};
+            *row = (struct row){.csv = roof_row_empty(),
+                                .gpu = gpu,
+                                .kernel = kernel,
+                                .range = part->range,
+                                .launched_by = part->launched_by};
             fill_row(row, same, found);
         }
     }
@@ -197,10 +210,11 @@ struct run {
     struct timeline timeline;
     double timed_ns, counting_ns, clock_mhz;
     bool out_of_budget;
+    struct steady_state loop;
 };
 
 /* The clock is NVML's mean, or for a short run from the cycles of the longest counted kernel. */
-static bool take_run(struct run *run, const struct gpu *gpu, double patience)
+static bool take_run(struct run *run, struct gpu *gpu, double patience)
 {
     LOCKED_WITHIN(patience);
     const struct readings *readings = &gpu->counters.window.readings;
@@ -212,7 +226,8 @@ static bool take_run(struct run *run, const struct gpu *gpu, double patience)
                             gpu->clock.count       ? gpu->clock.sum_mhz / gpu->clock.count
                             : readings->longest_ns ? readings->clock_mhz
                                                    : NAN,
-                            gpu->out_of_budget};
+                            gpu->out_of_budget,
+                            steps_take(&gpu->profile)};
     return locked;
 }
 
@@ -235,9 +250,10 @@ static void add_run(const struct run *run, struct row *const *rows, size_t count
         csv->run_copy_ns = timeline->copy_ns;
         csv->run_counting_ns = run->counting_ns;
     }
+    steady_fill(rows, count, run->loop);
 }
 
-static bool add_gpu(struct rows *rows, const struct gpu *gpu, double patience)
+static bool add_gpu(struct rows *rows, struct gpu *gpu, double patience)
 {
     struct run run;
     struct snapshot snapshot = {0};
@@ -247,12 +263,22 @@ static bool add_gpu(struct rows *rows, const struct gpu *gpu, double patience)
     bool added = true;
     for (const struct family *family = run.families; added && family; family = family->next)
         added = snapshot_take(&snapshot, gpu, family, patience) &&
+                split_by_origin(&snapshot, family->kernel) &&
                 add_kernel(rows, gpu, family->kernel, &snapshot);
     free(snapshot.parts);
     if (rows->count > first)
         add_run(&run, rows->at + first, rows->count - first);
     rows->out_of_budget |= run.out_of_budget;
     return added;
+}
+
+static void fill_origin(struct roof_row *csv, const struct launch_origin *origin)
+{
+    csv->operation = origin->operation ? origin->operation : "";
+    csv->shapes = origin->shapes ? origin->shapes : "";
+    csv->module = origin->module ? origin->module : "";
+    csv->phase = origin->phase ? origin->phase : "";
+    csv->line = origin->line ? origin->line : "";
 }
 
 static void finish_row(struct row *row, pid_t pid)
@@ -263,6 +289,7 @@ static void finish_row(struct row *row, pid_t pid)
     csv->kernel = row->kernel->name;
     csv->symbol = row->flags & flag_bit(FLAG_UNSEEN) ? "" : row->kernel->symbol;
     csv->nvtx = ranges_path(row->range);
+    fill_origin(csv, row->launched_by ? row->launched_by : &NO_ORIGIN);
     csv->grid = row->grid;
     csv->block = row->block;
     csv->source = origin_names[row->origin];
@@ -275,6 +302,7 @@ static void finish_row(struct row *row, pid_t pid)
     row->flags |= flags_of_row(row->gpu, csv, row->flags);
     flags_write(row->flags, row->flags_text);
     csv->flags = row->flags_text;
+    csv->cause = roof_cause_name(roof_finding_of(csv));
 }
 
 static int by_time(const void *left, const void *right)
@@ -287,7 +315,7 @@ static int by_time(const void *left, const void *right)
 bool rows_take(struct rows *rows, double patience)
 {
     *rows = (struct rows){0};
-    for (const struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
+    for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
         if (!add_gpu(rows, gpu, patience))
             return false;
     }

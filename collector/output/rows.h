@@ -10,6 +10,7 @@ struct row {
     const struct gpu *gpu;
     const struct kernel *kernel;
     struct range *range;
+    const struct launch_origin *launched_by; /* or NULL */
     enum origin origin;
     unsigned flags;
     char grid[36], block[36], flags_text[MAX_FLAGS_TEXT];

@@ -45,6 +45,8 @@ static unsigned add_estimates(const struct gpu *gpu, struct band band, struct pa
     unsigned known = 0;
     for (enum role role = 0; role < ROLES; role++) {
         struct evidence evidence = estimate(&gpu->profile, part->group, band, role, part->values);
+        if (CAUSE_ROLES & role_bit(role))
+            continue;
         *changed |= !evidence.used && evidence.taken ? role_bit(role) : 0;
         if (!evidence.used)
             continue;
@@ -88,7 +90,7 @@ static void add_counts(const struct gpu *gpu, struct band band, struct part *par
 static bool has_only_time_of_twin(const struct cell *cell, double nanoseconds)
 {
     const struct sample *sample = cell->timed ? NULL : cell->group->samples;
-    while (sample && !(sample->slowdown && sample->own_ns == nanoseconds))
+    while (sample && !(sample_has_time_of_twin(sample) && sample->own_ns == nanoseconds))
         sample = sample->next;
     return sample != NULL;
 }
@@ -113,7 +115,8 @@ static bool add_part(struct snapshot *snapshot, const struct gpu *gpu, const str
             flag_if(cell->timings_skipped, FLAG_SAMPLED) | flag_if(group->in_graph, FLAG_GRAPH) |
             flag_if(has_only_time_of_twin(cell, band.mean_ns), FLAG_TWIN_TIME) |
             flag_if(group->mixed, FLAG_MIXED) | flag_if(group->unseen, FLAG_UNSEEN),
-        .mixed_grids = group->mixed_grids};
+        .mixed_grids = group->mixed_grids,
+        .steady_share = fmin((double)cell->steady_launches / (double)cell->launches, 1)};
     for (int quantity = 0; quantity < QUANTITIES; quantity++)
         part->values[quantity] = NAN;
     if (!group->unseen)
@@ -159,7 +162,7 @@ static bool add_cell(struct snapshot *snapshot, const struct gpu *gpu, const str
 /* A float's range has room for fewer bands than this. */
 #define MAX_BANDS 64
 
-static bool make_room(struct snapshot *snapshot)
+bool snapshot_make_room(struct snapshot *snapshot)
 {
     if (snapshot->count + MAX_BANDS <= snapshot->capacity)
         return true;
@@ -176,7 +179,7 @@ bool snapshot_take(struct snapshot *snapshot, const struct gpu *gpu, const struc
 {
     const struct group *group = NULL;
     const struct cell *cell = NULL;
-    for (snapshot->count = 0; make_room(snapshot);) {
+    for (snapshot->count = 0; snapshot_make_room(snapshot);) {
         LOCKED_WITHIN(patience);
         if (!locked)
             return false;

@@ -23,13 +23,19 @@ struct part {
     enum origin origin;
     unsigned flags;
     bool complete, mixed_grids;
+    double steady_share;       /* of the launches */
     double values[QUANTITIES]; /* for one launch; NaN where unknown */
+
+    const struct launch_origin *launched_by; /* see split.h */
 };
 
 struct snapshot {
     struct part *parts;
     size_t count, capacity, group_count;
 };
+
+/* For at least the parts of one more cell. False if memory runs out. */
+bool snapshot_make_room(struct snapshot *snapshot);
 
 /* Replaces the snapshot's parts. False if the lock can't be had in this time, or memory runs out.
  */

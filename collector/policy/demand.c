@@ -15,6 +15,8 @@ struct demand {
     unsigned revision;
     enum reason reason, told;
     unsigned missing;
+    struct group *next_wishing;
+    bool is_listed;
     struct wish {
         float gain;
         int8_t setting;
@@ -36,8 +38,7 @@ bool demand_is_open(const struct group *group)
     return !demand || group->launches >= demand->rests_until || group->revision != demand->revision;
 }
 
-/* The launches that take as long as the next one is expected to. */
-static struct band present_band(const struct profile *profile, const struct group *group)
+struct band demand_present_band(const struct profile *profile, const struct group *group)
 {
     double expected = group_expected_ns(group);
     bool split = !group_is_disturbed(profile, group);
@@ -84,17 +85,18 @@ static double hope_of(struct progress *progress, unsigned taken, double error)
     return error > 4 * progress->error ? 1 : exp2(-(double)progress->fruitless);
 }
 
-struct need demand_review(const struct profile *profile, struct group *group, unsigned roles,
-                          int mode)
+struct need demand_review(const struct profile *profile, struct group *group, struct band band,
+                          unsigned roles, int mode)
 {
     struct need need = {0};
     if (!demand_of(group))
         return need;
-    struct band band = present_band(profile, group);
-    double even = EVEN_SHARE / (double)(profile->group_count * group->family->group_count);
+    double groups = fmax((double)(profile->group_count - profile->groups_before_focus), 1);
+    double even = EVEN_SHARE / (groups * (double)group->family->group_count);
     /* The latest launches have no times yet. */
     double late_ns =
         fmax(((double)group->launches - (double)group->durations.count) * band.mean_ns, 0);
+    double in_focus = 1 - group->ns_before_focus / fmax(group->durations.sum_ns, 1);
     unsigned unread = 0;
     const struct sample *latest = group->samples;
     bool just_counted =
@@ -103,13 +105,14 @@ struct need demand_review(const struct profile *profile, struct group *group, un
         if (!(roles & role_bit(role)))
             continue;
         struct evidence evidence = estimate(profile, group, band, role, NULL);
-        double time_ns = late_ns + fmax(band.count * band.mean_ns, 0), error = 1;
+        double band_ns = fmax(band.count * band.mean_ns, 0), error = 1;
         if (evidence.used)
             error = error_to_remove(group, evidence, role, mode);
         need.pausing |= evidence.taken && just_counted ? role_bit(role) : 0;
-        need.gain[role] = (time_ns / (profile->all_ns + late_ns + LEAST_RUN_NS) +
-                           (evidence.used && time_ns ? 0 : even)) *
-                          error * hope_of(&group->demand->progress[role], evidence.taken, error);
+        need.gain[role] =
+            ((late_ns + in_focus * band_ns) / (profile->all_ns + late_ns + LEAST_RUN_NS) +
+             (evidence.used && late_ns + band_ns ? 0 : even)) *
+            error * hope_of(&group->demand->progress[role], evidence.taken, error);
         need.missing |= evidence.used ? 0 : role_bit(role);
         unread |= evidence.unread && !evidence.borrowed ? role_bit(role) : 0;
     }
@@ -132,7 +135,8 @@ static void conclude(struct group *group, struct demand *demand, enum reason rea
         rests ? group->launches + 1 + hash_add(0, group->launches) % (1 + group->launches / 4) : 0;
 }
 
-void demand_record(struct group *group, const struct situation *situation, struct decision decision)
+void demand_record(struct survey *survey, struct group *group, const struct situation *situation,
+                   struct decision decision)
 {
     struct demand *demand = demand_of(group);
     if (!demand)
@@ -145,6 +149,11 @@ void demand_record(struct group *group, const struct situation *situation, struc
         if (offer->setting >= 0 && offer->roles == role_bit(role) && offer->roles & decision.wished)
             demand->wishes[role] =
                 (struct wish){(float)policy_net_gain(situation, offer), (int8_t)offer->setting};
+    }
+    if (decision.wished && !demand->is_listed) {
+        demand->is_listed = true;
+        demand->next_wishing = survey->wishing;
+        survey->wishing = group;
     }
     conclude(group, demand, decision.reason, !decision.ask_again);
 }
@@ -163,23 +172,47 @@ enum reason demand_reason(const struct group *group)
     return group->demand ? group->demand->reason : REASON_NONE;
 }
 
+static bool has_wishes(const struct demand *demand)
+{
+    enum role role = 0;
+    while (role < ROLES && demand->wishes[role].gain == 0)
+        role++;
+    return role < ROLES;
+}
+
+static bool is_expected_back(const struct profile *profile, const struct group *group)
+{
+    uint64_t absence = profile->now - group->last_seen;
+    return absence <= group->longest_gap + group->longest_gap / 8 && absence <= IDLE_LAUNCHES;
+}
+
+static void add_wishes(struct survey *survey, const struct demand *demand)
+{
+    for (enum role role = 0; role < ROLES; role++) {
+        struct wish wish = demand->wishes[role];
+        struct interest *interest = &survey->of_setting[wish.setting];
+        interest->gain += wish.gain;
+        interest->of_cause |= wish.gain > 0 && CAUSE_ROLES & role_bit(role);
+        interest->lacking |= wish.gain > 0 && demand->missing & role_bit(role);
+    }
+}
+
 /* With many groups it stands for a few launches, so that its cost for each is bounded. */
 void demand_survey(const struct profile *profile, struct survey *survey)
 {
     if (profile->now < survey->stands_until)
         return;
-    *survey = (struct survey){.stands_until = profile->now + profile->group_count / 64};
-    for (const struct group *group = profile->groups; group; group = group->next) {
-        uint64_t absence = profile->now - group->last_seen;
-        if (!group->demand || absence > group->longest_gap + group->longest_gap / 8 ||
-            absence > IDLE_LAUNCHES)
-            continue;
-        for (enum role role = 0; role < ROLES; role++) {
-            struct wish wish = group->demand->wishes[role];
-            survey->of_setting[wish.setting].gain += wish.gain;
-            survey->of_setting[wish.setting].lacking |=
-                wish.gain > 0 && group->demand->missing & role_bit(role);
-        }
+    survey->stands_until = profile->now + profile->group_count / 64;
+    memset(survey->of_setting, 0, sizeof survey->of_setting);
+    for (struct group **link = &survey->wishing, *group; (group = *link);) {
+        struct demand *demand = group->demand;
+        demand->is_listed = has_wishes(demand);
+        if (demand->is_listed)
+            link = &demand->next_wishing;
+        else
+            *link = demand->next_wishing;
+        if (is_expected_back(profile, group))
+            add_wishes(survey, demand);
     }
 }
 

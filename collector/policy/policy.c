@@ -42,31 +42,57 @@ static bool fits_in_memory(const struct situation *now, struct cost cost)
             cost.spilling_bytes <= now->free_host_bytes);
 }
 
+static bool seeks_cause(const struct offer *offer)
+{
+    return offer->roles & CAUSE_ROLES;
+}
+
 static bool overruns(const struct situation *now, const struct offer *offer, double seconds_left)
 {
     return has_budget(now->mode) && offer->cost.setup_seconds + offer->cost.seconds > seconds_left;
 }
 
+static bool is_beyond_budget(const struct situation *now, const struct offer *offer)
+{
+    if (seeks_cause(offer))
+        return overruns(now, offer, now->seconds_left - SECONDS_KEPT_FROM_CAUSES) ||
+               (offer->repeats && overruns(now, offer, now->cause_replay_seconds_left));
+    return overruns(now, offer, now->seconds_left) ||
+           (offer->repeats && overruns(now, offer, now->replay_seconds_left));
+}
+
 /*
  * A setting is kept for the groups that still want it and are expected back, and so are those that
  * are cheaper to reach. But nothing waits for further samples that would explain less.
+ * Causes wait for all counts that are worth having, and no count that is missing waits for them.
  */
-static bool others_go_first(const struct situation *now, double setup_seconds, double gain)
+static bool goes_first(const struct situation *now, const struct interest *other,
+                       const struct offer *offer, double gain)
+{
+    bool is_cheaper = other->setup_seconds < offer->cost.setup_seconds;
+    if (other->of_cause)
+        return is_cheaper && !(offer->roles & now->need.missing);
+    return seeks_cause(offer) || (is_cheaper && (other->lacking || other->gain > gain));
+}
+
+static bool others_go_first(const struct situation *now, const struct offer *offer, double gain)
 {
     for (const struct interest *other = now->others; other < now->others + MAX_SETTINGS; other++) {
-        if (other->setup_seconds < setup_seconds && (other->lacking || other->gain > gain) &&
-            is_worth(now, other->gain, other->setup_seconds))
+        if (goes_first(now, other, offer, gain) && is_worth(now, other->gain, other->setup_seconds))
             return true;
     }
     return false;
 }
 
 /* All groups that want a setting of the same cost share in what it takes to get there. */
-static double gain_of_setup(const struct situation *now, double setup_seconds)
+static double gain_of_setup(const struct situation *now, const struct offer *offer)
 {
     double gain = 0;
-    for (const struct interest *other = now->others; other < now->others + MAX_SETTINGS; other++)
-        gain += other->setup_seconds == setup_seconds ? other->gain : 0;
+    for (const struct interest *other = now->others; other < now->others + MAX_SETTINGS; other++) {
+        if (other->setup_seconds == offer->cost.setup_seconds &&
+            other->of_cause == seeks_cause(offer))
+            gain += other->gain;
+    }
     return gain;
 }
 
@@ -82,8 +108,7 @@ static enum reason objection(const struct situation *now, const struct offer *of
         return offer->obstacle;
     if (!fits_in_memory(now, offer->cost))
         return REASON_NO_MEMORY;
-    if (overruns(now, offer, now->seconds_left) ||
-        (offer->repeats && overruns(now, offer, now->replay_seconds_left)))
+    if (is_beyond_budget(now, offer))
         return REASON_BUDGET;
     return is_worth(now, offer->worth ? offer->worth * gain : gain, offer->cost.seconds)
                ? REASON_NONE
@@ -93,13 +118,14 @@ static enum reason objection(const struct situation *now, const struct offer *of
 static enum reason objection_to_setup(const struct situation *now, const struct offer *offer,
                                       double gain)
 {
-    double seconds = offer->cost.setup_seconds, shared = fmax(gain, gain_of_setup(now, seconds));
+    double seconds = offer->cost.setup_seconds, shared = fmax(gain, gain_of_setup(now, offer));
     if (!offer->repeats && offer->roles & now->need.pausing)
         return REASON_NOT_YET;
     if (offer->setting < 0 || seconds == 0)
         return REASON_NONE;
+    bool can_wait = !(offer->repeats && seeks_cause(offer));
     if ((now->more_kernels_may_come && gain < DOMINANT_SHARE && offer->setting != now->setting) ||
-        others_go_first(now, seconds, shared))
+        (can_wait && others_go_first(now, offer, shared)))
         return REASON_NOT_YET;
     return is_worth(now, shared, seconds) ? REASON_NONE : REASON_NOT_WORTH_IT;
 }
@@ -153,9 +179,11 @@ struct decision policy_decide(const struct situation *now)
             decision.wished |= offer->setting < 0 ? 0 : offer->roles;
             reason = objection_to_setup(now, offer, gain);
         }
-        decision.reason = reason > decision.reason ? reason : decision.reason;
-        decision.beyond_budget |=
-            reason == REASON_BUDGET && overruns(now, offer, now->seconds_left);
+        if (!seeks_cause(offer)) {
+            decision.reason = reason > decision.reason ? reason : decision.reason;
+            decision.beyond_budget |=
+                reason == REASON_BUDGET && overruns(now, offer, now->seconds_left);
+        }
         decision.ask_again |=
             reason == REASON_NONE || reason == REASON_NOT_YET || reason == REASON_BUSY;
         if (!reason && (!decision.action || is_better(now, offer, &decision.offer))) {

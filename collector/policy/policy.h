@@ -7,7 +7,7 @@
 
 #include "collector/profile/samples.h"
 
-#define MAX_OFFERS 12
+#define MAX_OFFERS 18
 #define MAX_SETTINGS 64
 
 /* Why a launch is not measured. Of several reasons, the latest in this list is given. */
@@ -61,7 +61,8 @@ struct need {
 /* What the groups that are expected back need of one setting. */
 struct interest {
     double gain, setup_seconds;
-    bool lacking; /* some have no estimate without it */
+    bool lacking;  /* some have no estimate without it */
+    bool of_cause; /* it gives only the evidence for a cause */
 };
 
 struct situation {
@@ -74,6 +75,7 @@ struct situation {
     bool likely_to_return, more_kernels_may_come;
 
     double run_seconds, seconds_left, replay_seconds_left;
+    double cause_replay_seconds_left;
     double free_device_bytes, free_host_bytes;
 };
 

@@ -14,7 +14,8 @@ struct points {
     size_t count, read;   /* Those that are read come first. */
     enum quality quality; /* the worst among them */
     bool loose, by_twins, in_window;
-    double nearest_ns; /* to the band's usual duration, of those that they span */
+    bool differ_by_work; /* and not just by noise, if their values differ */
+    double nearest_ns;   /* to the band's usual duration, of those that they span */
     const struct sample *samples[MAX_USED];
     double ns[MAX_USED];
 };
@@ -27,6 +28,7 @@ struct filter {
     bool with_unread;
     enum quality worst;
     double ratio; /* by which their durations may lie outside the band */
+    bool with_twin_times;
 };
 
 static bool is_usable(const struct sample *sample, enum role role, bool with_unread)
@@ -54,10 +56,12 @@ static void gather(const struct group *group, struct filter filter, struct point
     points->quality = QUALITY_WARM;
     for (const struct sample *sample = group->samples; sample && points->count < MAX_USED;
          sample = sample->next) {
+        if (!is_usable(sample, filter.role, filter.with_unread) || sample->quality < filter.worst)
+            continue;
         double duration = sample_duration(sample);
         double nearest = fmin(fmax(duration, filter.band.least_ns), filter.band.most_ns);
         bool loose = sample_is_loose(sample);
-        if (!is_usable(sample, filter.role, filter.with_unread) || sample->quality < filter.worst ||
+        if ((!filter.with_twin_times && sample_has_time_of_twin(sample)) ||
             !(isnan(filter.usual_ns) || (isnan(duration) && !sample->is_read) ||
               durations_within(duration, nearest, loose ? LOOSE_RATIO : filter.ratio)))
             continue;
@@ -79,8 +83,9 @@ static double distance_of(const struct points *points, double usual_ns)
     return !points->count ? INFINITY : points->loose ? 0 : fmax(0, gap / usual_ns - JITTER_SHARE);
 }
 
-/* Worse samples, and those from outside the band, are used only where they come nearer. */
-static void choose(const struct group *group, struct filter filter, struct points *points)
+/* Worse samples, and those from outside the band, are used only where they come nearer.
+ * Returns whether any is within reach. */
+static bool choose(const struct group *group, struct filter filter, struct points *points)
 {
     struct filter best = filter;
     double least = INFINITY, ratios[] = {1 + JITTER_SHARE, filter.ratio};
@@ -95,6 +100,8 @@ static void choose(const struct group *group, struct filter filter, struct point
     }
     if (best.worst != filter.worst || best.ratio != filter.ratio)
         gather(group, best, points);
+    return points->count && (isnan(filter.usual_ns) || points->loose ||
+                             durations_within(filter.usual_ns, points->nearest_ns, ratios[1]));
 }
 
 struct line {
@@ -104,9 +111,9 @@ struct line {
 
 /*
  * A straight line through the values. As their durations come down to jitter, its slope goes to 0;
- * or, for exact counts that differ, to that of work which is in proportion to time.
+ * or, for counts that differ by their work, to that of work which is in proportion to time.
  */
-static struct line fit(const struct points *points, const double *values, enum role role)
+static struct line fit(const struct points *points, const double *values)
 {
     struct line line = {.least = values[0], .most = values[0]};
     double count = (double)points->read, offset = 0, variance = 0, covariance = 0;
@@ -121,7 +128,7 @@ static struct line fit(const struct points *points, const double *values, enum r
         variance += pow(points->ns[i] - line.mean_ns, 2);
         covariance += (points->ns[i] - line.mean_ns) * (values[i] - line.mean);
     }
-    bool differ = role != ROLE_TRAFFIC && line.most - line.least > WORK_VARIES * line.most;
+    bool differ = points->differ_by_work && line.most - line.least > WORK_VARIES * line.most;
     double jitter = pow(JITTER_SHARE * line.mean_ns + JITTER_NS, 2);
     covariance += differ ? jitter * line.mean / line.mean_ns : 0;
     if (covariance != 0 && !isnan(covariance))
@@ -138,7 +145,7 @@ static double value_at(const struct points *points, int quantity, double nanosec
     double values[MAX_USED] = {0};
     for (size_t i = 0; i < points->read; i++)
         values[i] = points->samples[i]->values[quantity];
-    struct line line = fit(points, values, quantity_role(quantity));
+    struct line line = fit(points, values);
     if (quantity_combination(quantity) == ROOF_COMBINE_MAXIMUM)
         return line.most;
     if (quantity_combination(quantity) == ROOF_COMBINE_RATIO || !(line.most > line.least) ||
@@ -165,7 +172,7 @@ static void weigh_scatter(const struct points *points, struct band band, enum ro
     double totals[MAX_USED] = {0}, noise = role == ROLE_TRAFFIC ? TRAFFIC_NOISE_BYTES : 1;
     for (size_t i = 0; i < points->read; i++)
         totals[i] = total_of(points->samples[i], role);
-    struct line line = fit(points, totals, role);
+    struct line line = fit(points, totals);
     double expected = role == ROLE_TRAFFIC ? ERROR_OF_TRAFFIC : 0;
     if (band.varies && (line.most > 0 || role != ROLE_TENSOR || !points->read))
         expected = ERROR_OF_VARYING_WORK;
@@ -174,6 +181,20 @@ static void weigh_scatter(const struct points *points, struct band band, enum ro
     evidence->scatter = sqrt(seen + expected * expected) / (double)points->count;
     evidence->varies = line.most - line.least >
                        (role == ROLE_TRAFFIC ? TRAFFIC_VARIES : WORK_VARIES) * (line.most + noise);
+}
+
+static bool exact_counts_differ(const struct group *group, struct band band, enum role role)
+{
+    double least = INFINITY, most = 0;
+    for (const struct sample *sample = group->samples; sample; sample = sample->next) {
+        double duration = sample_duration(sample);
+        if (is_usable(sample, role, false) && duration >= band.least_ns &&
+            duration <= band.most_ns) {
+            least = fmin(least, total_of(sample, role));
+            most = fmax(most, total_of(sample, role));
+        }
+    }
+    return most - least > WORK_VARIES * most;
 }
 
 static struct evidence estimate_own(const struct profile *profile, const struct group *group,
@@ -187,10 +208,15 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
     double usual_ns = disturbed ? band.median_ns : band.mean_ns;
     struct points points;
     points.count = 0;
-    choose(group, (struct filter){band, usual_ns, role, !values, .ratio = reach}, &points);
-    if (!points.count ||
-        !(isnan(usual_ns) || points.loose || durations_within(usual_ns, points.nearest_ns, reach)))
+    struct filter filter = {band, usual_ns, role, !values, .ratio = reach};
+    /* A twin's own time would put its counts at too long a duration, and so bend the line. */
+    bool found = evidence.taken && choose(group, filter, &points);
+    filter.with_twin_times = true;
+    if (!found && !(evidence.taken && choose(group, filter, &points)))
         return evidence;
+    points.differ_by_work = role != ROLE_TRAFFIC ||
+                            exact_counts_differ(group, band, ROLE_ARITHMETIC) ||
+                            exact_counts_differ(group, band, ROLE_TENSOR);
     evidence.used = (unsigned)points.count;
     evidence.unread = points.in_window;
     evidence.by_twins = points.by_twins;

@@ -8,6 +8,7 @@
 
 #include "collector/base/map.h"
 #include "collector/profile/durations.h"
+#include "collector/profile/steps.h"
 #include "collector/program/kernel.h"
 
 #define RECENT_LAUNCHES 8192
@@ -44,6 +45,7 @@ struct group {
     uint64_t launches, last_seen, longest_gap;
 
     struct durations durations;
+    double ns_before_focus; /* of their sum */
     uint64_t overlapped;
     struct history history;
     struct history *siblings; /* of all the kernel's groups with this geometry */
@@ -62,6 +64,7 @@ struct cell {
     struct durations durations; /* in which timed launches stand for untimed ones too */
     uint64_t unrepresented;     /* untimed launches that are not in it yet */
     double seen_ns;             /* of an unseen group: the part of its time that has other rows */
+    uint64_t in_loop[LOOPS], steady_launches; /* see steps.h */
 };
 
 /* What the GPU was busy with. Times are CUPTI's timestamps. */
@@ -78,10 +81,11 @@ struct timeline {
 struct profile {
     struct family *families;
     struct group *groups;
-    size_t group_count;
+    size_t group_count, groups_before_focus;
     double timed_ns, all_ns; /* of the timed launches, and of all that they stand for */
     bool shares_gpu;         /* with another process, whose time slices lengthen kernels */
     struct timeline timeline;
+    struct steps steps;
 
     uint64_t now, last_new_kernel;
     unsigned returned_groups; /* since the program's latest stage began */

@@ -219,6 +219,14 @@ struct group *grouping_find(struct profile *profile, struct kernel *kernel,
     return recent->group;
 }
 
+void grouping_forget_values(struct profile *profile)
+{
+    for (struct family *family = profile->families; family; family = family->next) {
+        for (size_t i = 0; i < family->word_count; i++)
+            family->words[i].values_seen = 0;
+    }
+}
+
 static uint64_t cell_key(const struct group *group, const struct range *range)
 {
     return hash_add(hash_add(0, (uintptr_t)group), (uintptr_t)range);

@@ -17,4 +17,7 @@ struct group *grouping_find(struct profile *profile, struct kernel *kernel,
 struct cell *grouping_cell(struct profile *profile, struct group *group, struct range *range,
                            struct range *overflow);
 
+/* The arguments so far no longer count towards rounding, as those of a sweep's earlier sizes. */
+void grouping_forget_values(struct profile *profile);
+
 #endif

@@ -43,15 +43,32 @@ void profile_restart(struct profile *profile)
     }
     profile->timeline = (struct timeline){0};
     profile->timed_ns = 0;
+    steps_restart(&profile->steps);
 }
 
-void profile_add_launch(struct cell *cell, enum timing timing, bool in_graph)
+void profile_focus(struct profile *profile)
+{
+    for (struct group *group = profile->groups; group; group = group->next) {
+        group->ns_before_focus = group->durations.sum_ns;
+        group->revision++;
+    }
+    profile->groups_before_focus = profile->group_count;
+    profile->all_ns = 0;
+    profile->returned_groups = 0;
+}
+
+void profile_add_launch(struct profile *profile, struct cell *cell, enum timing timing,
+                        bool in_graph)
 {
     cell->launches++;
     cell->timings_asked += timing == TIMING_ASKED;
     cell->timings_skipped += timing == TIMING_SKIPPED;
     cell->unrepresented += timing != TIMING_ASKED;
     cell->group->in_graph |= in_graph;
+    steps_add_launch(profile, cell,
+                     timing == TIMING_SPOILT  ? SLOWED_BY_COUNTING
+                     : timing == TIMING_ASKED ? SLOWED_BY_TIMING
+                                              : SLOWED_LEAST);
 }
 
 void profile_take_back_launch(struct cell *cell)

@@ -11,6 +11,8 @@ bool profile_loops(const struct profile *profile);
 
 /* Empties the cells and the timeline. The groups keep their durations and samples. */
 void profile_restart(struct profile *profile);
+/* From here on a count is worth as much as if the program began now. */
+void profile_focus(struct profile *profile);
 
 enum timing {
     TIMING_ASKED,
@@ -18,7 +20,8 @@ enum timing {
     TIMING_SPOILT, /* by counting */
 };
 
-void profile_add_launch(struct cell *cell, enum timing timing, bool in_graph);
+void profile_add_launch(struct profile *profile, struct cell *cell, enum timing timing,
+                        bool in_graph);
 void profile_take_back_launch(struct cell *cell);
 
 /* For a launch that counting did not slow. */

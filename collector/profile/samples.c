@@ -15,6 +15,10 @@ enum role quantity_role(int quantity)
 {
     if (quantity >= QUANTITY_EXTRA)
         return ROLE_EXTRA;
+    if (quantity >= QUANTITY_ACTIVE_CYCLES)
+        return quantity >= QUANTITY_SHARED_BUSY ? ROLE_BANKS
+               : quantity >= QUANTITY_LOADS     ? ROLE_SECTORS
+                                                : ROLE_UNITS;
     if (quantity == QUANTITY_FOOTPRINT_READ || quantity == QUANTITY_FOOTPRINT_WRITE)
         return ROLE_FOOTPRINT;
     if (quantity_is_tensor_work(quantity))
@@ -30,9 +34,10 @@ int quantity_count(void)
 
 enum roof_combination quantity_combination(int quantity)
 {
-    return quantity < QUANTITY_EXTRA
-               ? ROOF_COMBINE_SUM
-               : roof_metric_combination(settings.metrics[quantity - QUANTITY_EXTRA]);
+    if (quantity >= QUANTITY_EXTRA)
+        return roof_metric_combination(settings.metrics[quantity - QUANTITY_EXTRA]);
+    /* The counts among the evidence serve only in ratios, so none of it is scaled. */
+    return quantity >= QUANTITY_ACTIVE_CYCLES ? ROOF_COMBINE_RATIO : ROOF_COMBINE_SUM;
 }
 
 struct sample *sample_add(const struct cell *cell, unsigned roles, enum quality quality)
@@ -139,4 +144,9 @@ double sample_duration(const struct sample *sample)
                    durations_within(own, after, DISTURBED_RATIO)
                ? (before + after) / 2
                : own;
+}
+
+bool sample_has_time_of_twin(const struct sample *sample)
+{
+    return sample->slowdown && sample_duration(sample) == sample->own_ns;
 }

@@ -59,6 +59,8 @@ void samples_follow(struct history *history, double nanoseconds);
 
 /* What its launch would have taken uncounted; NaN if that can't be told. */
 double sample_duration(const struct sample *sample);
+/* Whether that is only the time that its twin took. */
+bool sample_has_time_of_twin(const struct sample *sample);
 /* Whether that is only the mean of launches whose durations jump about. */
 bool sample_is_loose(const struct sample *sample);
 

@@ -2,8 +2,9 @@
 
 #include <execinfo.h>
 #include <fnmatch.h>
-#include <link.h>
 #include <string.h>
+
+#include "collector/base/loaded_file.h"
 
 #define MAX_FRAMES 48
 
@@ -21,31 +22,12 @@ static const char *const trusted[] = {"libcublas.so*",
 /* The driver and the runtime, which only pass a launch on. Wheels add a hash to the name. */
 static const char *const carriers[] = {"libcuda.so*", "libcudart[.-]*", NULL};
 
-struct search {
-    uintptr_t address;
-    const char *path;
-};
-
-static int find_file(struct dl_phdr_info *file, size_t size, void *argument)
-{
-    (void)size;
-    struct search *search = argument;
-    for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum;
-         part++) {
-        if (part->p_type == PT_LOAD &&
-            search->address - file->dlpi_addr - part->p_vaddr < part->p_memsz)
-            search->path = file->dlpi_name;
-    }
-    return search->path != NULL;
-}
-
-/* dladdr() would search the symbols too, which takes milliseconds, under the loader's lock. */
 static bool is_in(const void *frame, const char *const *patterns)
 {
-    struct search search = {(uintptr_t)frame, NULL};
-    if (!dl_iterate_phdr(find_file, &search))
+    struct loaded_file file;
+    if (!loaded_file_at((uintptr_t)frame, &file))
         return false;
-    while (*patterns && fnmatch(*patterns, basename(search.path), 0) != 0)
+    while (*patterns && fnmatch(*patterns, basename(file.path), 0) != 0)
         patterns++;
     return *patterns != NULL;
 }

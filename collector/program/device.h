@@ -11,7 +11,11 @@ struct device {
     struct roof_ceilings ceilings;
     bool ceilings_measured;
     int major, minor, sm_count;
-    double l2_size;
+    struct sm_limits {
+        int threads, blocks, registers, shared_bytes;
+        int shared_bytes_kept; /* by the system, for each block */
+    } sm;
+    double l2_size, highest_clock_mhz;
     bool reaches_pageable_memory;
 };
 

@@ -5,11 +5,12 @@
 #include <string.h>
 
 #include "collector/base/map.h"
+#include "collector/origins/origins.h"
 #include "collector/program/captured_ranges.h"
 
 #define MAX_NESTING 8
 
-static uint64_t id_of(CUgraphNode handle)
+uint64_t graph_node_id(CUgraphNode handle)
 {
     uint64_t id = 0;
     cupti.cuptiGetGraphNodeId(handle, &id);
@@ -32,6 +33,7 @@ struct operation operation_describe(int ordinal, CUcontext context, CUgraphNodeT
             .parameters = node->kernelParams,
             .extra = node->extra,
         };
+        operation.has_no_function = !node->func;
         operation.kernel = kernel_of_launch(ordinal, &launch);
         operation.launch = operation.kernel ? launch_copy(&launch, &operation.kernel->code) : NULL;
         operation.known = operation.launch && attributes_of && (!node->ctx || node->ctx == context);
@@ -120,12 +122,13 @@ static bool read_edges(struct graph *graph, struct node *node, CUgraphNode handl
         return !count;
     node->after = calloc(count, sizeof *node->after);
     CUgraphNode *found = calloc(count, sizeof(CUgraphNode) + sizeof(uint64_t));
-    bool read = node->after && found &&
-                list_dependencies(handle, found, (uint64_t *)(found + count), &count);
+    uint64_t *data = found ? (uint64_t *)(found + count) : NULL;
+    bool read = node->after && found && list_dependencies(handle, found, data, &count);
     for (size_t i = 0; read && i < count; i++) {
         const struct node *other = map_get(nodes_by_handle, (uintptr_t)found[i]);
         read = other != NULL;
-        node->after[node->after_count++] = read ? (size_t)(other - graph->nodes) : 0;
+        node->after[node->after_count++] =
+            (struct edge){read ? (size_t)(other - graph->nodes) : 0, data[i]};
     }
     free(found);
     return read;
@@ -141,7 +144,7 @@ static bool sort(struct graph *graph)
         for (size_t i = 0; i < graph->count; i++) {
             bool ready = !placed[i];
             for (size_t edge = 0; ready && edge < graph->nodes[i].after_count; edge++)
-                ready = placed[graph->nodes[i].after[edge]];
+                ready = placed[graph->nodes[i].after[edge].from];
             if (ready)
                 placed[graph->order[count++] = i] = true;
         }
@@ -166,7 +169,7 @@ static struct graph *copy(int ordinal, CUcontext context, CUgraph source, int ne
     for (size_t i = 0; read && i < count; i++) {
         struct node *node = &graph->nodes[i];
         CUgraph child;
-        node->id = id_of(handles[i]);
+        node->id = graph_node_id(handles[i]);
         node->captured_at = captured_ranges_of(node->id);
         node->operation = read_operation(ordinal, context, handles[i]);
         if (node->operation.type == CU_GRAPH_NODE_TYPE_GRAPH &&
@@ -232,26 +235,27 @@ static struct node *find(struct graph *graph, uint64_t id)
 
 struct node *graph_find(struct graph *graph, CUgraphNode handle)
 {
-    uint64_t id = id_of(handle);
+    uint64_t id = graph_node_id(handle);
     return id ? find(graph, id) : NULL;
 }
 
-void graph_note_capture(CUgraphNode handle)
+void graph_note_creation(CUgraphNode handle, bool is_captured)
 {
-    struct position position = ranges_position();
+    struct position position = is_captured ? ranges_position() : (struct position){0};
+    position.range = ranges_with_origin(position.range, origins_of_node());
     if (position.range)
-        captured_ranges_note(id_of(handle), position);
+        captured_ranges_note(graph_node_id(handle), position);
 }
 
 void graph_note_clone(struct graph *graph, CUgraphNode original, CUgraphNode clone)
 {
     if (!graph) {
-        captured_ranges_note(id_of(clone), captured_ranges_of(id_of(original)));
+        captured_ranges_note(graph_node_id(clone), captured_ranges_of(graph_node_id(original)));
         return;
     }
     struct node *node = graph_find(graph, original);
     if ((uintptr_t)node - (uintptr_t)graph->nodes < graph->count * sizeof *node)
-        node->run_id = id_of(clone);
+        node->run_id = graph_node_id(clone);
 }
 
 /* The driver pairs nodes by their edges. With the same edges, that is by their places. */
@@ -263,7 +267,7 @@ static bool have_same_edges(const struct graph *one, const struct graph *other)
         same = ours->operation.type == theirs->operation.type &&
                ours->after_count == theirs->after_count &&
                (!ours->after ||
-                !memcmp(ours->after, theirs->after, ours->after_count * sizeof(size_t)));
+                !memcmp(ours->after, theirs->after, ours->after_count * sizeof(struct edge)));
     }
     return same;
 }

@@ -12,18 +12,26 @@ struct operation {
     bool known; /* in full, so that roof can run it outside the graph */
     struct kernel *kernel;
     struct launch *launch; /* NULL, like the kernel, where the driver does not tell */
+    bool has_no_function;  /* the launch's handle is a CUkernel */
     CUDA_MEMCPY3D *copy;
     CUDA_MEMSET_NODE_PARAMS fill;
 };
 
+struct edge {
+    size_t from;   /* the place of the node that it depends on */
+    uint64_t data; /* a CUgraphEdgeData */
+};
+
 struct node {
-    /* CUPTI's ids: in the graph that was instantiated, and in its records, or 0 while unknown. */
-    uint64_t id, run_id;
+    /* CUPTI's ids, or 0 while unknown: in the graph that was instantiated, in its records, and in
+     * the records of a graph that was rebuilt from this copy. */
+    uint64_t id, run_id, rebuilt_id;
     struct operation operation;
     struct position captured_at;
     struct graph *child;
     bool disabled, updated;
-    size_t *after, after_count; /* the places of the nodes that it depends on */
+    struct edge *after;
+    size_t after_count;
     struct node_groups *groups; /* see launches/executables.c */
 };
 
@@ -41,9 +49,10 @@ void graph_free(struct graph *graph);
  * stops when that returns false, and returns whether it got through. */
 bool graph_each(struct graph *graph, bool (*visit)(struct node *, void *), void *argument);
 
+uint64_t graph_node_id(CUgraphNode handle);
 struct node *graph_find(struct graph *graph, CUgraphNode handle);
-/* The calling thread's work has been captured as this node. */
-void graph_note_capture(CUgraphNode handle);
+/* The calling thread has made this node. Only a captured one keeps the thread's ranges. */
+void graph_note_creation(CUgraphNode handle, bool is_captured);
 /* The driver copies each node for a clone, and each of its own while it instantiates a graph. With
  * the first, `graph` is NULL. */
 void graph_note_clone(struct graph *graph, CUgraphNode original, CUgraphNode clone);

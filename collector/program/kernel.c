@@ -1,5 +1,6 @@
 #include "collector/program/kernel.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include "collector/program/caller.h"
 #include "collector/program/modules.h"
 #include "collector/program/reach.h"
+#include "roofline/model/library.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct map by_handle, by_identity, by_symbol;
@@ -39,7 +41,16 @@ static enum waiting waiting_of(const struct kernel *kernel)
     return !polls ? WAITS_NEVER : kernel->from_library ? WAITS_TRUSTED : WAITS_UNPROVEN;
 }
 
-static struct kernel *make(const char *symbol, struct kernel_code code, bool from_library)
+static double attribute(CUfunction loaded, CUfunction_attribute which)
+{
+    int value;
+    return loaded && driver.cuFuncGetAttribute(&value, which, loaded) == CUDA_SUCCESS
+               ? (double)value
+               : NAN;
+}
+
+static struct kernel *make(const char *symbol, struct kernel_code code, struct resources resources,
+                           bool from_library)
 {
     size_t layout_bytes = code.parameter_count * sizeof *code.parameters;
     struct kernel *kernel = malloc(sizeof *kernel + layout_bytes + strlen(symbol) + 1);
@@ -55,7 +66,9 @@ static struct kernel *make(const char *symbol, struct kernel_code code, bool fro
         .name = name,
         .selected = settings_select_kernel(name),
         .from_library = from_library,
+        .is_users = !from_library && roof_library_job_of(name) == ROOF_OWN_KERNEL,
         .code = code,
+        .resources = resources,
     };
     kernel->waiting = waiting_of(kernel);
     if ((kernel->is_left_alone = is_collective(symbol)))
@@ -92,12 +105,15 @@ static struct kernel *identify(int ordinal, const char *symbol, CUfunction loade
         code.parameters = found;
         code.parameter_count = ask_parameters(loaded, found);
     }
+    struct resources resources = {attribute(loaded, CU_FUNC_ATTRIBUTE_NUM_REGS),
+                                  attribute(loaded, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                                  attribute(loaded, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
     uint64_t name = hash_text((uint64_t)ordinal, symbol);
     uint64_t key =
         hash_add(hash_add(name, code.versions), code.versions == 1 ? 0 : (uintptr_t)loaded);
     pthread_mutex_lock(&lock);
     struct kernel *kernel = map_get(&by_identity, key);
-    if (!kernel && (kernel = make(symbol, code, from_library))) {
+    if (!kernel && (kernel = make(symbol, code, resources, from_library))) {
         map_put(&by_identity, key, kernel);
         map_put(&by_symbol, name, kernel);
     }

@@ -12,13 +12,21 @@ enum waiting {
     WAITS_ON_OTHERS,
 };
 
+/* Each is NaN if the driver does not tell. */
+struct resources {
+    double registers, local_bytes; /* for a thread */
+    double shared_bytes;           /* for a block, before what its launch adds */
+};
+
 /* One kernel on one device. It lives as long as the process. */
 struct kernel {
     char *symbol, *name;
     bool selected; /* by the name filters */
     bool from_library;
+    bool is_users;      /* Neither its caller nor its name shows a library. */
     bool is_left_alone; /* It works with other GPUs, and gets not even a twin. */
     struct kernel_code code;
+    struct resources resources;
 
     /* Under the collector's lock. */
     enum waiting waiting;

@@ -18,6 +18,7 @@ enum {
     /* Started ranges, the main thread's and another thread's; at a launch and at a capture. */
     LONGEST_LINE = 6 * MAX_DEPTH,
     MAX_CHILDREN = 1024,
+    MAX_WITH_ORIGIN = 65536,
 };
 
 struct range {
@@ -28,6 +29,7 @@ struct range {
     bool selected, has_declared;
     struct declared_work declared;
     char *path;
+    const struct launch_origin *origin; /* If it has one, it stands for its parent. */
 };
 
 struct open_range {
@@ -43,7 +45,7 @@ struct stack {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map ranges_by_key;
+static struct map ranges_by_key, with_origin;
 static struct range overflow = {.name = "(other)", .path = "(other)"};
 static struct range *newest = &overflow;
 static unsigned top_level_count;
@@ -78,6 +80,32 @@ const char *ranges_path(const struct range *range)
 struct range *ranges_overflow(void)
 {
     return &overflow;
+}
+
+const struct launch_origin *ranges_origin(const struct range *range)
+{
+    return range ? range->origin : NULL;
+}
+
+static struct range *without_origin(struct range *range)
+{
+    return ranges_origin(range) ? range->parent : range;
+}
+
+struct range *ranges_with_origin(struct range *range, const struct launch_origin *origin)
+{
+    range = without_origin(range);
+    if (!origin)
+        return range;
+    uint64_t key = hash_add(hash_add(0, (uintptr_t)range), (uintptr_t)origin);
+    ranges_lock();
+    struct range *found = map_get(&with_origin, key);
+    if (!found && with_origin.count < MAX_WITH_ORIGIN && (found = malloc(sizeof *found))) {
+        *found = (struct range){range, .path = range ? range->path : "", .origin = origin};
+        map_put(&with_origin, key, found);
+    }
+    ranges_unlock();
+    return found ? found : range;
 }
 
 static struct range *intern(struct range *parent, const char *name)
@@ -264,7 +292,17 @@ uint64_t ranges_start(const char *name)
     open_on(&started, (struct position){0}, id, name);
     atomic_fetch_add(&started_generation, 1);
     ranges_unlock();
+    lock_and_catch_up();
+    publish_and_unlock();
     return id;
+}
+
+uint64_t ranges_start_verbatim(const char *name)
+{
+    ranges_lock();
+    intern(top_of(&started, (struct position){0}).range, name)->pattern = NULL;
+    ranges_unlock();
+    return ranges_start(name);
 }
 
 void ranges_end(uint64_t id)
@@ -273,6 +311,8 @@ void ranges_end(uint64_t id)
     close_on(&started, (struct position){0}, id);
     atomic_fetch_add(&started_generation, 1);
     ranges_unlock();
+    lock_and_catch_up();
+    publish_and_unlock();
 }
 
 struct position ranges_position(void)
@@ -290,7 +330,7 @@ struct position ranges_position(void)
 static size_t line_of(struct range *range, struct range *line[LONGEST_LINE])
 {
     size_t depth = 0;
-    for (; range && depth < LONGEST_LINE; range = range->parent)
+    for (range = without_origin(range); range && depth < LONGEST_LINE; range = range->parent)
         line[depth++] = range;
     return depth;
 }
@@ -314,6 +354,7 @@ struct position ranges_join(struct position outer, struct position inner)
     while (left-- > 0)
         outer = enter(outer, inners[left]->name, inner.selected);
     ranges_unlock();
+    outer.range = ranges_with_origin(outer.range, inner.range->origin);
     return outer;
 }
 

@@ -29,6 +29,8 @@ int ranges_pop(const void *domain);
 
 /* Ranges of the whole process, which may overlap. */
 uint64_t ranges_start(const char *name);
+/* The same, but its digits are never replaced. */
+uint64_t ranges_start_verbatim(const char *name);
 void ranges_end(uint64_t id);
 
 struct position ranges_position(void);
@@ -36,6 +38,15 @@ struct position ranges_position(void);
 /* Where a node is that was captured at `inner` and is launched at `outer`. The ranges that both
  * begin with are named once. */
 struct position ranges_join(struct position outer, struct position inner);
+
+/*
+ * A graph's node has its origin carried along with its position, in a range that stands for the
+ * same one and has no name of its own. So its launches get a cell to themselves.
+ */
+struct launch_origin;
+struct range *ranges_with_origin(struct range *range, const struct launch_origin *origin);
+/* NULL for an ordinary range. */
+const struct launch_origin *ranges_origin(const struct range *range);
 
 /* The range that stands for all those past the limits. */
 struct range *ranges_overflow(void);

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MAX_METRICS 96
+#define MAX_METRICS 128
 
 struct CUctx_st;
 

@@ -1,6 +1,7 @@
 #include "collector/sources/checkpoint.h"
 
 #include "collector/base/log.h"
+#include "collector/twins/twins.h"
 
 /* CUpti_Checkpoint, whose header is C++. A reserve of -1, for "use none", is refused. */
 static struct checkpoint {
@@ -49,7 +50,13 @@ bool checkpoint_save(CUcontext context, bool needed)
 
 bool checkpoint_restore(void)
 {
+    twins_note_restore();
     return api.restore(&checkpoint) == CUPTI_SUCCESS || fail("could not restore the GPU's memory");
+}
+
+bool checkpoint_is_held(void)
+{
+    return checkpoint.saved != NULL;
 }
 
 void checkpoint_free(void)

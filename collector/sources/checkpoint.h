@@ -15,6 +15,7 @@ bool checkpoint_works(void);
 /* The user is told of a failure only if counts depend on it, and not just a time. */
 bool checkpoint_save(CUcontext context, bool needed);
 bool checkpoint_restore(void);
+bool checkpoint_is_held(void);
 void checkpoint_free(void);
 
 #endif

@@ -36,6 +36,7 @@ static void adopt_plan(struct counters *counters)
 {
     map_clear(&counters->window.readings.progress, free);
     counters->plan = counters->planner.plan;
+    counters->refusal_of_causes.call = NULL;
     counters->window =
         (struct window){.readings.plan = counters->plan, .counters = counters->planner.counters};
 }
@@ -73,6 +74,11 @@ bool counters_ready(struct counters *counters)
     adopt_plan(counters);
     name_missing_counters(counters);
     return true;
+}
+
+unsigned counters_cause_roles(const struct counters *counters)
+{
+    return counters->without_causes ? 0 : plan_roles(counters->plan, ~0ULL) & CAUSE_ROLES;
 }
 
 double counters_setup_seconds(const struct counters *counters, int pass)
@@ -140,10 +146,26 @@ static void give_up(struct counters *counters, struct roof_refusal refusal, bool
     failure_take();
 }
 
+/* Rows do not need these passes, so the others go on in a new session. */
+static void give_up_causes(struct counters *counters)
+{
+    struct roof_refusal refusal = counters->refusal_of_causes = planner_refusal_of_failure();
+    log_detail("causes get no more passes: %s gave %d", refusal.call ? refusal.call : "no call",
+               refusal.cupti_result);
+    let_go(counters, false);
+    counters->without_causes = true;
+    failure_take();
+}
+
 static bool check(struct counters *counters, bool calls_succeeded)
 {
-    if (!calls_succeeded)
-        give_up(counters, planner_refusal_of_failure(), false);
+    if (!calls_succeeded && counters->window.seeks_cause)
+        give_up_causes(counters);
+    else if (!calls_succeeded)
+        give_up(counters,
+                counters->refusal_of_causes.call ? counters->refusal_of_causes
+                                                 : planner_refusal_of_failure(),
+                false);
     else if (window_silent(&counters->window, SILENT_WINDOWS))
         give_up(counters, (struct roof_refusal){.kind = ROOF_REFUSAL_SILENT}, false);
     else
@@ -220,7 +242,7 @@ void counters_forget_context(struct counters *counters, CUcontext context)
         return;
     let_go(counters, true);
     void *fresh =
-        counters->plan->backend->create(counters->plan->host, &counters->plan->everything.set);
+        counters->plan->backend->create(counters->plan->host, &counters->plan->with_causes.set);
     counters->window.counters = fresh;
     counters->stopped |= !fresh;
 }

@@ -16,7 +16,8 @@ struct counters {
     struct profile *profile;
     struct planner planner;
     const struct plan *plan; /* NULL until the first launch, and if there is none */
-    bool stopped, faulted;
+    bool stopped, faulted, without_causes;
+    struct roof_refusal refusal_of_causes; /* which a later failure may follow from */
 
     struct window window;
     int pass;          /* that was last taken in place in this session, or -1 */
@@ -35,6 +36,9 @@ void counters_prepare(struct counters *counters, const struct device *device,
 
 /* Whether there is a plan and counting goes on. The first call waits for the plan. */
 bool counters_ready(struct counters *counters);
+
+/* Those that can be had, once the counters are ready. */
+unsigned counters_cause_roles(const struct counters *counters);
 
 /* What it takes to get from the present setting to this pass, or with -1 to a replay. */
 double counters_setup_seconds(const struct counters *counters, int pass);

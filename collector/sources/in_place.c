@@ -21,7 +21,9 @@ static void offer_passes(const struct measurement *measurement, struct situation
         bool by_twin =
             measurement->may_have_twin && (role == ROLE_TENSOR || role == ROLE_ARITHMETIC);
         int pass = by_twin ? -1 : readings_next_pass(&window->readings, group, role);
-        if (pass < 0 || counters->plan->passes[pass].set.patches_code != source->spoils_record)
+        bool of_cause = CAUSE_ROLES & role_bit(role);
+        if (pass < 0 || (of_cause && !(situation->need.gain[role] > 0)) ||
+            counters->plan->passes[pass].set.patches_code != source->spoils_record)
             continue;
         struct offer offer = {source, role_bit(role), pass,
                               .cost = {counters_setup_seconds(counters, pass), LAUNCH_SECONDS,
@@ -29,6 +31,11 @@ static void offer_passes(const struct measurement *measurement, struct situation
                               .stops = true};
         if (source->spoils_record)
             offer.cost.seconds += PATCHED_SLOWDOWN * measurement->expected_ns / 1e9;
+        if (of_cause && measurement->has_run) {
+            offer.repeats = true;
+            offer.cost.seconds +=
+                cost_of_restoring(measurement, 0).seconds + measurement->expected_ns / 1e9;
+        }
         if (isnan(offer.cost.seconds) ||
             (window->bound && window->bound != group && pass == counters->pass))
             offer.obstacle = REASON_NOT_YET;

@@ -149,10 +149,13 @@ static bool place_parts(struct plan *plan, const struct metric *metric)
     return true;
 }
 
-static bool parts_fit_first_pass(const struct plan *plan, const char *parts)
+static bool parts_fit_first_pass(const struct plan *plan, const struct metric *metric)
 {
     char names[MAX_PARTS][MAX_NAME];
-    struct metric_set trial = plan->passes[0].set;
+    const char *parts = metric->parts;
+    uint64_t passes = plan->of_role[metric->role];
+    struct metric_set trial = passes ? plan->passes[__builtin_ctzll(passes)].set
+                                     : (struct metric_set){{HARDWARE_SENTINEL}, .count = 1};
     if (!plan->pass_count || !knows_all(plan, parts))
         return false;
     for (size_t i = 0; i < MAX_PARTS && next_name(&parts, names[i]); i++)
@@ -165,7 +168,7 @@ static bool parts_fit_first_pass(const struct plan *plan, const char *parts)
 static bool add_metric(struct plan *plan, const struct metric *metric)
 {
     if (!metric->names)
-        return plan->of_quantity[metric->quantity] || !parts_fit_first_pass(plan, metric->parts) ||
+        return plan->of_quantity[metric->quantity] || !parts_fit_first_pass(plan, metric) ||
                place_parts(plan, metric);
     char name[MAX_NAME];
     const char *names = metric->names;
@@ -211,8 +214,11 @@ static bool fill(struct plan *plan, const char *const *extras, size_t extra_coun
                 return false;
         }
     }
-    return plan->of_role[ROLE_TRAFFIC] && combine(plan, ~0ULL, &plan->everything) &&
-           combine(plan, ~plan->of_role[ROLE_TENSOR], &plan->without_tensor);
+    uint64_t needed = ~plan_passes(plan, CAUSE_ROLES), other = ~plan->of_role[ROLE_TENSOR];
+    return plan->of_role[ROLE_TRAFFIC] && combine(plan, needed, &plan->everything) &&
+           combine(plan, needed & other, &plan->without_tensor) &&
+           combine(plan, ~0ULL, &plan->with_causes) &&
+           combine(plan, other, &plan->with_causes_without_tensor);
 }
 
 struct plan *plan_make(const struct backend *backend, const char *chip, const char *const *extras,
@@ -231,6 +237,14 @@ struct plan *plan_make(const struct backend *backend, const char *chip, const ch
         free(plan->passes[i].set.image);
     free(plan);
     return NULL;
+}
+
+uint64_t plan_passes(const struct plan *plan, unsigned roles)
+{
+    uint64_t passes = 0;
+    for (enum role role = ROLE_TRAFFIC; role <= ROLE_ARITHMETIC; role++)
+        passes |= roles & 1U << role ? plan->of_role[role] : 0;
+    return passes;
 }
 
 unsigned plan_roles(const struct plan *plan, uint64_t passes)

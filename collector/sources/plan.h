@@ -31,7 +31,8 @@ struct plan {
     size_t pass_count;
     /* Sets of passes, one bit each. */
     uint64_t of_role[ROLE_FOOTPRINT + 1], patching, replay_only;
-    struct recipe everything, without_tensor;
+    struct recipe everything, without_tensor; /* that a complete row needs */
+    struct recipe with_causes, with_causes_without_tensor;
     /* The terms of each quantity are in these passes; 0 if the chip can't count it. */
     uint64_t of_quantity[QUANTITIES];
 };
@@ -46,8 +47,9 @@ static inline uint64_t pass_bit(size_t pass)
 struct plan *plan_make(const struct backend *backend, const char *chip, const char *const *extras,
                        size_t extra_count);
 
-/* The roles that these passes serve, one bit each. */
+/* The roles that these passes serve, one bit each; and the passes of these roles. */
 unsigned plan_roles(const struct plan *plan, uint64_t passes);
+uint64_t plan_passes(const struct plan *plan, unsigned roles);
 
 /* The place of a metric in a set, or the set's count. */
 size_t metric_set_find(const struct metric_set *set, const char *name);

@@ -48,7 +48,7 @@ bool planner_try_another(struct planner *planner)
             continue;
         plan = plan_make(backends[index].backend, planner->chip, settings.metrics,
                          settings.metric_count);
-        counters = plan ? plan->backend->create(plan->host, &plan->everything.set) : NULL;
+        counters = plan ? plan->backend->create(plan->host, &plan->with_causes.set) : NULL;
     }
     pthread_mutex_unlock(&one_at_a_time);
     if (!counters)

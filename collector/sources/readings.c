@@ -85,7 +85,7 @@ static bool is_credible(const struct recipe *recipe, const double *counts)
     for (size_t i = 0; i < recipe->set.count; i++) {
         const char *name = recipe->set.names[i];
         bool sentinel = strcmp(name, HARDWARE_SENTINEL) == 0 || strcmp(name, PATCHED_SENTINEL) == 0;
-        /* A ratio of two zeros is NaN by right, and only ROOF_METRICS can ask for ratios. */
+        /* A ratio of two zeros is NaN by right, and no count is a ratio. */
         const char *rollup = strrchr(name, '.');
         bool count = rollup && strcmp(rollup, ".sum") == 0;
         if (sentinel ? !(counts[i] > 0) : count && isnan(counts[i]))

@@ -14,6 +14,8 @@ static const struct recipe *recipe_of(const struct measurement *measurement)
     const struct group *group = measurement->cell->group;
     bool tensor = kernel_of(group)->code.traits & TRAIT_TENSOR ||
                   readings_next_pass(&counters->window.readings, group, ROLE_TENSOR) >= 0;
+    if (settings.options.mode == ROOF_MODE_REPLAY && kernel_of(group)->is_users)
+        return tensor ? &counters->plan->with_causes : &counters->plan->with_causes_without_tensor;
     return tensor ? &counters->plan->everything : &counters->plan->without_tensor;
 }
 

@@ -9,12 +9,15 @@
 
 #define WORK (role_bit(ROLE_ARITHMETIC) | role_bit(ROLE_TENSOR))
 
-static const double ratios[TWIN_KINDS] = {ARITHMETIC_TWIN_RATIO, FOOTPRINT_TWIN_RATIO};
+static const double ratios[TWIN_KINDS] = {ARITHMETIC_TWIN_RATIO, FOOTPRINT_TWIN_RATIO,
+                                          FOOTPRINT_TWIN_RATIO};
 
 static struct twin_order order_of(const struct measurement *measurement, unsigned roles)
 {
     return (struct twin_order){measurement->launch, measurement->cell,
-                               roles & role_bit(ROLE_FOOTPRINT) ? TWIN_FOOTPRINT : TWIN_ARITHMETIC};
+                               roles & CAUSE_ROLES                ? TWIN_CENSUS
+                               : roles & role_bit(ROLE_FOOTPRINT) ? TWIN_FOOTPRINT
+                                                                  : TWIN_ARITHMETIC};
 }
 
 bool twin_may_serve(const struct measurement *measurement)
@@ -43,8 +46,10 @@ static void add(const struct measurement *measurement, struct situation *situati
         offer.obstacle = state == TWIN_IMPOSSIBLE ? REASON_NO_TWIN : REASON_BUSY;
     situation->offers[situation->offer_count++] = offer;
 
-    if (situation->mode != ROOF_MODE_AUTO || !(offer.roles & situation->need.missing & WORK) ||
-        !(measurement->has_run || measurement->cell->group->launches == 1))
+    bool is_needed = offer.roles & situation->need.missing & WORK;
+    if (situation->mode != ROOF_MODE_AUTO ||
+        !(measurement->has_run ? is_needed || order.kind == TWIN_CENSUS
+                               : is_needed && measurement->cell->group->launches == 1))
         return;
     struct cost restoring = cost_of_restoring(measurement, 1);
     offer.cost.seconds += restoring.seconds + own_seconds;
@@ -65,6 +70,9 @@ static void offer_alone(const struct measurement *measurement, struct situation 
         add(measurement, situation,
             (struct offer){&twin_source, WORK | role_bit(ROLE_FOOTPRINT), -1, .cost.seconds = 0});
     add(measurement, situation, (struct offer){&twin_source, WORK, -1, .cost.seconds = 0});
+    if (!measurement->has_counters && situation->need.gain[ROLE_UNITS] > 0)
+        add(measurement, situation,
+            (struct offer){&twin_source, CAUSE_ROLES, -1, .cost.seconds = 0});
 }
 
 static void offer_counted(const struct measurement *measurement, struct situation *situation)

@@ -45,8 +45,8 @@ static size_t failures_of(const struct group *group, enum twin_kind kind)
 
 static void note_failure(const struct group *group, enum twin_kind kind, const char *why)
 {
-    log_detail("a twin of %.60s gave no %s: %s", kernel_of(group)->name,
-               kind == TWIN_FOOTPRINT ? "footprint" : "FLOPs", why);
+    static const char *const gifts[TWIN_KINDS] = {"FLOPs", "footprint", "instructions"};
+    log_detail("a twin of %.60s gave no %s: %s", kernel_of(group)->name, gifts[kind], why);
     map_put(&failures, (uintptr_t)group + kind, (void *)(failures_of(group, kind) + 1));
 }
 
@@ -90,7 +90,7 @@ bool twin_cache_make(struct twin_order order)
     struct why why;
     entry->twin =
         twin_prepare(&(struct twin_request){entry->context, modules_load(order.launch->handle),
-                                            kernel->symbol, order.kind == TWIN_FOOTPRINT, 0},
+                                            kernel->symbol, order.kind, 0},
                      &why);
     awaiting += entry->twin != NULL;
     /* Kernels that wait for each other may only just fit on the GPU together. */
@@ -150,8 +150,9 @@ CUfunction twin_cache_begin(struct twin_order order, struct sample **sample)
         config->sharedMemBytes,
         launch_is_cooperative(order.launch),
         {(const uint8_t *)arguments.words, arguments.count * sizeof(uint64_t)}};
-    unsigned roles = role_bit(ROLE_ARITHMETIC) | role_bit(ROLE_TENSOR) |
-                     (order.kind == TWIN_FOOTPRINT ? role_bit(ROLE_FOOTPRINT) : 0);
+    unsigned roles =
+        order.kind == TWIN_CENSUS ? CAUSE_ROLES : role_bit(ROLE_ARITHMETIC) | role_bit(ROLE_TENSOR);
+    roles |= order.kind == TWIN_FOOTPRINT ? role_bit(ROLE_FOOTPRINT) : 0;
     CUfunction instead = NULL;
     struct why why = {NO_MEMORY};
     struct run *run = malloc(sizeof *run);
@@ -184,6 +185,19 @@ void twin_cache_end(const struct sample *sample, bool launched)
     run->sample = launched ? run->sample : NULL;
 }
 
+static void fill_census(struct sample *sample, const struct twin_counts *counts)
+{
+    double values[QUANTITIES];
+    for (int quantity = 0; quantity < QUANTITIES; quantity++)
+        values[quantity] = NAN;
+    values[QUANTITY_THREAD_INSTRUCTIONS] = counts->flops[CENSUS_THREAD_INSTRUCTIONS];
+    values[QUANTITY_WARP_INSTRUCTIONS] = counts->flops[CENSUS_INSTRUCTIONS];
+    values[QUANTITY_LOCAL_ACCESSES] = counts->flops[CENSUS_LOCAL_ACCESSES];
+    if (counts->why_no_flops)
+        note_failure(sample->cell->group, TWIN_CENSUS, counts->why_no_flops);
+    sample_fill(sample, counts->why_no_flops ? 0 : sample->roles, values);
+}
+
 static void fill(const struct run *run, const struct twin_counts *counts)
 {
     const struct group *group = run->sample->cell->group;
@@ -193,6 +207,9 @@ static void fill(const struct run *run, const struct twin_counts *counts)
     values[QUANTITY_FOOTPRINT_READ] = counts->read_bytes;
     values[QUANTITY_FOOTPRINT_WRITE] = counts->written_bytes;
     unsigned roles = run->sample->roles;
+    if (roles & role_bit(ROLE_FOOTPRINT))
+        log_detail("the footprint of %.60s: %.0f bytes read and %.0f written",
+                   kernel_of(group)->name, counts->read_bytes, counts->written_bytes);
     if (counts->why_no_flops) {
         note_failure(group, TWIN_ARITHMETIC, counts->why_no_flops);
         roles &= role_bit(ROLE_FOOTPRINT);
@@ -213,7 +230,9 @@ uint64_t twin_cache_collect(void)
             link = &run->next;
             continue;
         }
-        if (run->sample)
+        if (run->sample && run->sample->roles & CAUSE_ROLES)
+            fill_census(run->sample, &counts);
+        else if (run->sample)
             fill(run, &counts);
         collected++;
         *link = run->next;

@@ -6,12 +6,7 @@
 #define ROOF_COLLECTOR_TWIN_CACHE_H
 
 #include "collector/profile/samples.h"
-
-enum twin_kind {
-    TWIN_ARITHMETIC,
-    TWIN_FOOTPRINT, /* It counts the arithmetic too. */
-    TWIN_KINDS,
-};
+#include "collector/twins/kind.h"
 
 enum twin_state {
     TWIN_NOT_LOADED,

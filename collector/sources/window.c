@@ -23,6 +23,7 @@ bool window_open(struct window *window, CUcontext context, const struct recipe *
     if (window->context != context)
         window_release(window, false);
     window->context = context;
+    window->seeks_cause = !(recipe->passes & ~plan_passes(window->readings.plan, CAUSE_ROLES));
     window->style = style;
     window->capacity = capacity;
     window->opened_at = clock_seconds();
@@ -69,6 +70,12 @@ static void forget_samples(struct window *window)
     window->count = window->bound_launches = 0;
 }
 
+static void note_failure(struct window *window, const struct sample *sample)
+{
+    if (!window->seeks_cause)
+        readings_note_failure(&window->readings, sample->cell->group);
+}
+
 static bool read_samples(struct window *window, const struct backend *backend, size_t *believed)
 {
     for (size_t i = 0; i < window->count; i++) {
@@ -78,7 +85,7 @@ static bool read_samples(struct window *window, const struct backend *backend, s
         if (readings_fill(&window->readings, window->samples[i], window->recipe, counts))
             ++*believed;
         else
-            readings_note_failure(&window->readings, window->samples[i]->cell->group);
+            note_failure(window, window->samples[i]);
     }
     return true;
 }
@@ -103,7 +110,7 @@ bool window_close(struct window *window)
     window->believed[patched] += read && believed;
     window->empty[patched] += read && launches && !believed && (in_order || !ranges);
     if (read && launches == 1 && !in_order)
-        readings_note_failure(&window->readings, window->samples[0]->cell->group);
+        note_failure(window, window->samples[0]);
     window->good_in_a_row = in_order ? window->good_in_a_row + 1 : 0;
     if (!in_order)
         window->limit = launches / 4 + 1;
@@ -121,6 +128,7 @@ void window_release(struct window *window, bool context_has_ended)
         leave_context();
         log_detail("released the counters");
     }
+    window->seeks_cause = false;
     window->context = NULL;
 }
 

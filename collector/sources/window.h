@@ -16,6 +16,7 @@ struct window {
     CUcontext context; /* whose counters are held, also between windows; else NULL */
 
     const struct recipe *recipe; /* NULL while closed */
+    bool seeks_cause;            /* so nothing else is to suffer from its failure */
     enum window_style style;
     size_t capacity, count;
     struct sample *samples[MAX_WINDOW];

@@ -1,10 +1,12 @@
 add_library(roof_model STATIC
     cache.c
     capture.c
+    cause.c
     ceilings.c
     columns.c
     csv_writer.c
     hidden_child.c
+    library.c
     metrics.c
     names.c
     numbers.c

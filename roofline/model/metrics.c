@@ -8,6 +8,9 @@
 #define BY_SPARSITY(name) OPS(name "_sparsity_off") " " OPS(name "_sparsity_on")
 #define SECTORS(name) "lts__t_sectors_op_" name ".sum"
 #define SASS(name) "smsp__sass_thread_inst_executed_op_" name "_pred_on.sum"
+#define BUSY(name) name ".avg.pct_of_peak_sustained_elapsed"
+#define EXECUTED(name) "smsp__inst_executed_op_" name "_pred_on_any.sum"
+#define GLOBAL_SECTORS(name) "l1tex__t_sectors_pipe_lsu_mem_global_op_" name ".sum"
 
 #define TRAFFIC(quantity, weight, names)                                                           \
     {                                                                                              \
@@ -20,6 +23,10 @@
 #define TENSOR(kind, names, parts)                                                                 \
     {                                                                                              \
         ROLE_TENSOR, kind, 1, names, parts, 0                                                      \
+    }
+#define EVIDENCE(role, quantity, parts)                                                            \
+    {                                                                                              \
+        ROLE_##role, QUANTITY_##quantity, 1, NULL, parts, 0                                        \
     }
 #define ARITHMETIC(kind, weight, name, half)                                                       \
     {                                                                                              \
@@ -66,6 +73,35 @@ const struct metric metrics[] = {
     /* Only for chips that count int8 as a whole. */
     TENSOR(ROOF_TENSOR_INT8, "!" OPS("op_imma_src_int8") "|" OPS("src_int8"),
            BY_SPARSITY("src_int8")),
+
+    EVIDENCE(UNITS, ACTIVE_CYCLES, "sm__cycles_active.avg"),
+    EVIDENCE(UNITS, MOST_ACTIVE_CYCLES, "sm__cycles_active.max"),
+    EVIDENCE(UNITS, OCCUPANCY, "sm__warps_active.avg.pct_of_peak_sustained_active"),
+    EVIDENCE(UNITS, ISSUE_BUSY, BUSY("sm__inst_executed")),
+    EVIDENCE(UNITS, WARP_INSTRUCTIONS, "sm__inst_executed.sum"),
+    EVIDENCE(UNITS, THREAD_INSTRUCTIONS, "smsp__thread_inst_executed_pred_on.sum"),
+    EVIDENCE(UNITS, L1_BUSY, BUSY("l1tex__data_pipe_lsu_wavefronts")),
+    /* The atomics on one address all go through one slice of L2. */
+    EVIDENCE(UNITS, ATOMIC_BUSY,
+             "lts__d_atomic_input_cycles_active.max.pct_of_peak_sustained_elapsed"),
+    EVIDENCE(UNITS, FP64_BUSY, BUSY("sm__pipe_fp64_cycles_active")),
+
+    EVIDENCE(SECTORS, LOAD_SECTORS, GLOBAL_SECTORS("ld")),
+    EVIDENCE(SECTORS, STORE_SECTORS, GLOBAL_SECTORS("st")),
+    /* From Ampere on, a load can go straight to shared memory. */
+    EVIDENCE(SECTORS, LOADS, EXECUTED("global_ld") " " EXECUTED("ldgsts")),
+    EVIDENCE(SECTORS, LOADS, EXECUTED("global_ld")),
+    EVIDENCE(SECTORS, STORES, EXECUTED("global_st")),
+    EVIDENCE(SECTORS, L2_BUSY, BUSY("lts__t_tag_requests")),
+    EVIDENCE(SECTORS, LOAD_STORE_BUSY, BUSY("sm__inst_executed_pipe_lsu")),
+
+    EVIDENCE(BANKS, SHARED_BUSY, BUSY("l1tex__data_pipe_lsu_wavefronts_mem_shared")),
+    EVIDENCE(BANKS, CONFLICT_BUSY, BUSY("l1tex__data_bank_conflicts_pipe_lsu_mem_shared")),
+    EVIDENCE(BANKS, SHARED_ATOMIC_BUSY, BUSY("l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom")),
+    EVIDENCE(BANKS, LOCAL_ACCESSES, EXECUTED("local_ld") " " EXECUTED("local_st")),
+    EVIDENCE(BANKS, SPECIAL_BUSY, BUSY("sm__inst_executed_pipe_xu")),
+    EVIDENCE(BANKS, INTEGER_BUSY, BUSY("sm__inst_executed_pipe_alu")),
+    EVIDENCE(BANKS, L2_OUTPUT_BUSY, BUSY("lts__lts2xbar_cycles_active")),
 
     {ROLE_ARITHMETIC, QUANTITY_BRANCHES, 1, PATCHED_SENTINEL, NULL, 0},
     ARITHMETIC(ROOF_FP64, 1, "dadd", 0),

@@ -14,9 +14,15 @@ enum role {
     ROLE_TRAFFIC,
     ROLE_TENSOR,
     ROLE_EXTRA,
+    /* The evidence for a cause, in one pass each. A row is complete without them. */
+    ROLE_UNITS,
+    ROLE_SECTORS,
+    ROLE_BANKS,
     ROLE_ARITHMETIC,
     ROLE_FOOTPRINT, /* which no pass counts */
 };
+
+#define CAUSE_ROLES (1U << ROLE_UNITS | 1U << ROLE_SECTORS | 1U << ROLE_BANKS)
 
 /* The compiler also uses these instructions to load constants and to convert, which is no work. */
 enum half_instruction {
@@ -33,7 +39,7 @@ struct metric {
      * chip that has a name marked "!" counts this elsewhere in the table.
      *
      * NULL for a quantity that is worth no pass of its own. It is counted by the first entry whose
-     * parts all fit into the plan's first pass, or not at all.
+     * parts all fit into its role's first pass, or not at all.
      */
     const char *names;
     /* Metrics that add up to it, split by spaces, for chips on which it takes several passes. */

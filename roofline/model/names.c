@@ -36,11 +36,6 @@ static size_t word_length(const char *text)
     return length;
 }
 
-static bool splits_character(const char *at)
-{
-    return ((unsigned char)*at & 0xc0) == 0x80;
-}
-
 /* Appends at most `room` bytes, with a tilde for what is left out at the end, or at the front. */
 static char *put(char *out, struct span text, size_t room, bool keep_end)
 {
@@ -49,8 +44,11 @@ static char *put(char *out, struct span text, size_t room, bool keep_end)
     if (room == 0)
         return out;
     size_t kept = room - 1;
-    while (kept > 0 && splits_character(text.start + (keep_end ? text.length - kept : kept)))
+    while (kept > 0 && roof_text_splits(text.start + (keep_end ? text.length - kept : kept)))
         kept--;
+    /* A module's path is cut between two names. */
+    const char *dot = keep_end ? memchr(text.start + text.length - kept, '.', kept / 2) : NULL;
+    kept = dot ? (size_t)(text.start + text.length - dot) : kept;
     if (keep_end)
         return mempcpy(mempcpy(out, "~", 1), text.start + text.length - kept, kept);
     return mempcpy(mempcpy(out, text.start, kept), "~", 1);
@@ -187,12 +185,18 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+/* As a range's or a module's is, which differs from others at its end. */
+static bool is_path(const char *name)
+{
+    return strchr(name, '/') || (in_word(*name) && name[word_length(name)] == '.');
+}
+
 /* Writes at most `width` bytes and returns their end. */
 static char *abbreviate(char *out, const char *name, size_t width)
 {
     struct span base, arguments;
     if (!split_signature(name, width, &base, &arguments) || base.length == 0)
-        return put(out, (struct span){name, strlen(name)}, width, strchr(name, '/') != NULL);
+        return put(out, (struct span){name, strlen(name)}, width, is_path(name));
     char list[MAX_WIDTH];
     struct span hint = list_words(arguments, true, list);
     /* The first telling word says more than the end of a generic kernel's name. */

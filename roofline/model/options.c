@@ -21,6 +21,8 @@ const struct roof_option roof_option_table[] = {
      "How launches are counted", AT(mode)},
     {"ROOF_SOURCE", "source", 0, ROOF_OPTION_CHOICE, "auto|counters|software", "auto",
      "What counts: hardware counters, code added to a copy of each kernel, or both", AT(source)},
+    {"ROOF_ORIGINS", "origins", 0, ROOF_OPTION_CHOICE, "on|off", "on",
+     "Whether to find the operator, module and line that each kernel comes from", AT(origins)},
     {"ROOF_REPLAY_BUDGET", "replay-budget", 0, ROOF_OPTION_NUMBER, "SECONDS", "3",
      "The most time that auto mode spends on replays", AT(replay_budget)},
     {"ROOF_COUNTING_BUDGET", "counting-budget", 0, ROOF_OPTION_NUMBER, "PERCENT", "5",

@@ -22,10 +22,15 @@ enum roof_source {
     ROOF_SOURCE_SOFTWARE,
 };
 
+enum roof_origins {
+    ROOF_ORIGINS_ON,
+    ROOF_ORIGINS_OFF,
+};
+
 /* Texts point into the environment or the table; one that is not set is NULL. */
 struct roof_options {
     const char *output;
-    int mode, source;
+    int mode, source, origins;
     double replay_budget, counting_budget, delay, duration;
     const char *kernels, *exclude, *nvtx, *metrics;
     bool standby, profiler_api, time_all, require_counters;

@@ -83,11 +83,12 @@ static const char *parse_rate(char *cell, char separator, double *rate)
                : "its rate is not a number above 0, such as 4709.5";
 }
 
-/* Returns NULL, or what is wrong with it. A line of text alone, such as a title, is passed over. */
-static const char *take_line(char *line, struct roof_ceilings *measured, bool *any)
+static const char TEXT_ALONE[] = "it has no ceiling and no rate";
+
+/* Returns NULL, or what is wrong with them. */
+static const char *take_cells(char *line, char separator, struct roof_ceilings *measured, bool *any)
 {
-    const char *other_separator = strpbrk(line, ";\t|");
-    char separator = *(other_separator ? other_separator : ","), *number = NULL;
+    char *number = NULL;
     double *ceiling = NULL, rate;
     int numbers = 0;
     while (line) {
@@ -101,7 +102,7 @@ static const char *take_line(char *line, struct roof_ceilings *measured, bool *a
     if (!ceiling)
         return numbers && parse_rate(number, separator, &rate) == NULL
                    ? "it names no ceiling that this roof knows"
-                   : NULL;
+                   : TEXT_ALONE;
     const char *problem = numbers == 1 ? parse_rate(number, separator, &rate)
                                        : "it must hold one rate, such as 4709.5";
     if (!problem) {
@@ -109,6 +110,24 @@ static const char *take_line(char *line, struct roof_ceilings *measured, bool *a
         *any = true;
     }
     return problem;
+}
+
+/* A name or a note may hold another separator. Text that none divides, such as a title, is passed
+ * over. The comma comes last, since it may be a decimal mark. */
+static const char *take_line(const char *line, struct roof_ceilings *measured, bool *any)
+{
+    const char *first_problem = NULL;
+    for (const char *separator = ";\t|,"; *separator; separator++) {
+        char *cells = strdup(line);
+        const char *problem =
+            cells ? take_cells(cells, *separator, measured, any) : "there is no memory for it";
+        free(cells);
+        if (!problem)
+            return NULL;
+        if (!first_problem && problem != TEXT_ALONE)
+            first_problem = problem;
+    }
+    return first_problem;
 }
 
 static void complain(const char *path, int line, const char *problem)

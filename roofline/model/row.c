@@ -122,6 +122,17 @@ bool roof_row_complete(const struct roof_row *row)
     return roof_known(row->bytes[ROOF_DRAM]);
 }
 
+double roof_row_level_percent(const struct roof_row *row, enum roof_level level)
+{
+    return 100 * row->bytes[level] / row->time_ns / row->peak.gb_per_s[level];
+}
+
+bool roof_row_has_compute_roof(const struct roof_row *row)
+{
+    enum roof_level level = roof_known(row->bytes[ROOF_DRAM]) ? ROOF_DRAM : ROOF_L2;
+    return !(roof_row_level_percent(row, level) >= 0.999 * row->roof_percent);
+}
+
 int roof_row_main_work(const struct roof_row *row)
 {
     bool have_ceilings = roof_known(least_compute_ns(row));

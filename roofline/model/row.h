@@ -14,6 +14,8 @@
 
 /* Below this share of its roof a kernel is bound by neither memory nor arithmetic. */
 #define ROOF_LATENCY_PERCENT 30.0
+/* From this share on it is at its roof. */
+#define ROOF_NEAR_PERCENT 80.0
 /* Above this share the counts, the time or the ceilings must be in doubt. */
 #define ROOF_ABOVE_PERCENT 105.0
 
@@ -25,7 +27,7 @@ struct roof_metric_cell {
 
 /* What an earlier report said about a line that stands for other rows. */
 struct roof_stated_advice {
-    const char *text, *part, *cautions, *command;
+    const char *text, *part, *cautions, *command, *kernel;
 };
 
 /*
@@ -51,9 +53,22 @@ struct roof_row {
     /* Of the whole run on this device, the same in each of its rows. */
     double run_wall_ns, run_kernel_ns, run_copy_ns, run_counting_ns;
     double footprint_bytes;
+    const char *operation /* the column `operator` */, *shapes, *module, *phase, *line;
+    double steady_launches, run_steps, run_step_ns;
+    double registers, shared_bytes, occupancy_percent;
+    const char *cause;
+    /* The evidence for it. The first four and the last two need no counters. */
+    double sm_count, local_bytes, possible_occupancy_percent, waves;
+    double active_sm_percent, active_lanes;
+    double issue_percent, fp64_percent, integer_percent, special_percent;
+    double l1_percent, shared_percent, conflict_percent, l2_percent;
+    double atomic_percent, shared_atomic_percent, local_percent;
+    double sectors_per_load, sectors_per_store, excess_sectors_percent;
+    double widest_load_bytes, widest_store_bytes;
     /* Only in a row that was read: the metrics that it has values for, up to a NULL name. */
     const struct roof_metric_cell *metrics;  /* or NULL */
     const struct roof_stated_advice *advice; /* NULL unless it is such a line */
+    double modules;                          /* how many `module` stands for, if it has a star */
 };
 
 static inline bool roof_known(double value)
@@ -77,6 +92,12 @@ double roof_row_known_flops(const struct roof_row *row);
 
 /* Whether every type of work and the DRAM bytes are known. */
 bool roof_row_complete(const struct roof_row *row);
+
+/* Of that level's bandwidth. */
+double roof_row_level_percent(const struct roof_row *row, enum roof_level level);
+
+/* Also for a row that is far from its roof, and so has the bound `latency`. */
+bool roof_row_has_compute_roof(const struct roof_row *row);
 
 /* The type of work that takes longest at its ceiling, else the largest; -1 if there is none. */
 int roof_row_main_work(const struct roof_row *row);

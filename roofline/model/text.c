@@ -49,3 +49,11 @@ char *roof_text_printable(const char *text, const char *keep)
     *out = '\0';
     return copy;
 }
+
+int roof_text_fit(const char *text, int most)
+{
+    int length = (int)strnlen(text, (size_t)most);
+    while (length > 0 && roof_text_splits(text + length))
+        length--;
+    return length;
+}

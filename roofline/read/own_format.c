@@ -97,6 +97,8 @@ static void read_layout(struct roof_reader *reader, struct layout *layout)
     layout->time = cell_of(layout, layout->time_title);
     layout->line = records->line;
     layout->report = roof_report_layout_of(records);
+    reader->table->steps_were_sought |=
+        cell_of(layout, "run_steps") != SIZE_MAX && layout->report.sums[0] == SIZE_MAX;
     layout->metrics = roof_metric_layout_of(reader);
 }
 
@@ -146,7 +148,8 @@ static const char *keep_text(struct roof_reader *reader, const struct roof_colum
 {
     size_t at = column->offset;
     if (at != offsetof(struct roof_row, bound) && at != offsetof(struct roof_row, source) &&
-        at != offsetof(struct roof_row, flags) && at != offsetof(struct roof_row, ceilings))
+        at != offsetof(struct roof_row, flags) && at != offsetof(struct roof_row, ceilings) &&
+        at != offsetof(struct roof_row, phase) && at != offsetof(struct roof_row, cause))
         return roof_reader_keep(reader, text);
     char *lower = roof_allocated(strdup(text + strspn(text, " ")));
     size_t length = 0;

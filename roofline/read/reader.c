@@ -1,5 +1,6 @@
 #include "roofline/read/reader.h"
 
+#include "roofline/model/cause.h"
 #include "roofline/support/memory.h"
 
 /* A file may give any two of the three, or a time alone, which is then one launch's. */
@@ -34,4 +35,6 @@ void roof_reader_add(struct roof_reader *reader, const struct roof_row *given)
     complete_times(row);
     drop_incomplete_split(row);
     roof_row_derive(row);
+    if (!*row->cause)
+        row->cause = roof_cause_name(roof_finding_of(row));
 }

@@ -6,7 +6,8 @@
 
 /* Cells by position; SIZE_MAX for one that the file lacks. */
 struct roof_report_layout {
-    size_t sums[ROOF_SUM_COLUMNS], advice, part, cautions, command, merged, roof_percent;
+    size_t sums[ROOF_SUM_COLUMNS], advice, part, cautions, command, merged, roof_percent, modules,
+        kernel;
 };
 
 /* From the current record, a header. */

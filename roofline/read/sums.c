@@ -9,7 +9,8 @@ const struct roof_sum_column roof_sum_columns[] = {
     {"saving_ns", AT(saving_ns)},           {"uncounted_ns", AT(uncounted_ns)},
     {"unseen_ns", AT(unseen_ns)},           {"total_flops", AT(flops)},
     {"total_dram_bytes", AT(dram_bytes)},   {"executed_flops", AT(executed_flops)},
-    {"executed_bytes", AT(executed_bytes)},
+    {"executed_bytes", AT(executed_bytes)}, {"step_time_ns", AT(step_time_ns)},
+    {"step_saving_ns", AT(step_saving_ns)}, {"step_flops", AT(step_flops)},
 };
 
 double roof_row_saving_ns(const struct roof_row *row)
@@ -21,7 +22,7 @@ double roof_row_saving_ns(const struct roof_row *row)
 
 struct roof_sums roof_sums_none(void)
 {
-    return (struct roof_sums){NAN, NAN, NAN, 0, 0, NAN, NAN, NAN, NAN, 0};
+    return (struct roof_sums){NAN, NAN, NAN, 0, 0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, 0};
 }
 
 struct roof_sums roof_sums_of_row(const struct roof_row *row)
@@ -35,6 +36,14 @@ struct roof_sums roof_sums_of_row(const struct roof_row *row)
         roof_add_known(&sums.uncounted_ns, row->total_time_ns);
     if (roof_row_has_flag(row, "unseen"))
         roof_add_known(&sums.unseen_ns, row->total_time_ns);
+
+    double in_step =
+        row->run_steps > 0 ? fmin(row->steady_launches / row->launches, 1) / row->run_steps : NAN;
+    if (roof_known(row->steady_launches)) {
+        sums.step_time_ns = in_step * row->total_time_ns;
+        sums.step_saving_ns = in_step * sums.saving_ns;
+        sums.step_flops = in_step * sums.flops;
+    }
 
     sums.useful_flops = row->useful_flops * row->launches;
     sums.useful_bytes = row->useful_bytes * row->launches;
@@ -60,6 +69,9 @@ void roof_sums_add(struct roof_sums *sums, const struct roof_sums *more)
     roof_add_known(&sums->saving_ns, more->saving_ns);
     roof_add_known(&sums->uncounted_ns, more->uncounted_ns);
     roof_add_known(&sums->unseen_ns, more->unseen_ns);
+    roof_add_known(&sums->step_time_ns, more->step_time_ns);
+    roof_add_known(&sums->step_saving_ns, more->step_saving_ns);
+    roof_add_known(&sums->step_flops, more->step_flops);
     add_useful(&sums->useful_flops, &sums->executed_flops, more->useful_flops,
                more->executed_flops);
     add_useful(&sums->useful_bytes, &sums->executed_bytes, more->useful_bytes,

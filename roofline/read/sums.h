@@ -27,7 +27,8 @@ struct roof_sums {
     double useful_flops, useful_bytes;
     /* What the rows with useful work executed; NaN unless all of them were counted. */
     double executed_flops, executed_bytes;
-    unsigned merged; /* of what the rows have several */
+    double step_time_ns, step_saving_ns, step_flops; /* in one step of the steady state */
+    unsigned merged;                                 /* of what the rows have several */
 };
 
 /* The report's columns that hold them, saving_ns first. The useful work is there per launch. */
@@ -35,7 +36,8 @@ struct roof_sum_column {
     const char *name;
     size_t offset;
 };
-#define ROOF_SUM_COLUMNS 7
+#define ROOF_SUM_COLUMNS 10
+#define ROOF_FIRST_STEP_SUM 7
 extern const struct roof_sum_column roof_sum_columns[ROOF_SUM_COLUMNS];
 
 /* The time that the row would save at its roof; NaN if it has none. */

@@ -19,8 +19,10 @@ struct roof_table {
     size_t count;
     struct roof_stated_sums *stated; /* for the rows that are lines of a report, in their order */
     size_t stated_count;
+    bool has_merged_lines; /* or else their sums are just those of their rows */
     const char *metrics[ROOF_MAX_EXTRA_METRICS]; /* the names of the files' metric columns */
     size_t metric_count;
+    bool steps_were_sought; /* by a collector, whether or not it found any */
     struct roof_table_storage *storage;
 };
 

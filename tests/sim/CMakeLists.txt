@@ -89,8 +89,8 @@ add_library(record_trace MODULE ../traces/record.c)
 target_link_libraries(record_trace roof_collector_parts)
 add_dependencies(sim record_trace)
 
-foreach(test counts costs endings graphs graph_safety graph_timing load options output processes ranges refusal
-             safety shapes threads traces twins varying)
+foreach(test causes counts costs endings graphs graph_safety graph_timing load options output processes ranges
+             refusal safety shapes steps threads traces twins varying)
     roof_script_test(test_sim_${test})
 endforeach()
 roof_script_test(test_sim_hosts)

@@ -210,6 +210,21 @@ class Case(unittest.TestCase):
     def simulate(self, script, status=0, **options):
         return self.start(script, **options).finish(status)
 
+    def begin_capture(self, server, *flags, **options):
+        command = [ROOF, "capture", str(server.process.pid), "--duration=0", *flags]
+        capture = self.launch(command, **options)
+        self.assertRegex(capture.process.stderr.readline(), b"^roof: capturing")
+        return capture
+
+    def end_capture(self, capture, status=0):
+        capture.process.send_signal(signal.SIGINT)
+        return capture.finish(status)
+
+    def capture_next_part(self, server, **options):
+        capture = self.begin_capture(server, **options)
+        server.resume().until_ready()
+        return self.end_capture(capture)
+
     def each(self, check, modes=COUNTING_MODES, backends=BACKENDS):
         """Calls `check` with the variables for each mode and back end, as a subtest."""
         for mode in modes:

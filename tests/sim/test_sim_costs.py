@@ -77,7 +77,7 @@ class Costs(Case):
             f"{ADD}; new-graph; node add; instantiate; repeat 300; launch-graph; end"
         )
         self.assertTrue(is_complete(run.row()))
-        self.assertLess(len(run.events("counted")), 5)
+        self.assertLess(len(run.events("counted")), 5 + 3)  # three of them for its cause
 
     def test_a_slow_replay_does_not_cost_the_next_kernel_its_counts(self):
         script = f"{ADD}; kernel next {ADDING}; launch add; launch next"

@@ -141,7 +141,8 @@ class Graphs(Case):
             with self.subTest(name):
                 rows = self.simulate(
                     f"""{warm_up}; new-graph; node add; instantiate; repeat 7; launch-graph; end
-                    {update}; repeat 11; launch-graph; end"""
+                    {update}; repeat 11; launch-graph; end""",
+                    ROOF_ORIGINS="off",
                 ).rows
                 launches = {row["flops"]: row["launches"] for row in rows}
                 self.assertEqual(launches, {N: 37, 2 * N: 41, 3 * N: 30})
@@ -149,7 +150,8 @@ class Graphs(Case):
     def test_a_node_that_is_updated_before_each_launch(self):
         rows = self.simulate(
             f"""{ADD}; repeat 90; launch add n={N}+{N}i%3; end; new-graph; node add; instantiate
-            repeat 3000; update-node add n={N}+{N}i%3; launch-graph; end"""
+            repeat 3000; update-node add n={N}+{N}i%3; launch-graph; end""",
+            ROOF_ORIGINS="off",
         ).rows
         for size, row in zip((3, 2, 1), rows):
             self.assert_adds(row, size * N, launches=1030, total_time_ns=1030 * size * 40000)
@@ -188,7 +190,8 @@ class Graphs(Case):
 
     def test_child_graphs(self):
         run = self.simulate(
-            f"{KERNELS}; launch add; new-graph; node add; nest; node mma; {REPLAYS}"
+            f"{KERNELS}; launch add; new-graph; node add; nest; node mma; {REPLAYS}",
+            ROOF_ORIGINS="off",
         )
         self.assert_adds(run.row("add"), launches=51)
         self.assert_cells(run.row("mma"), launches=50, time_ns=100000)

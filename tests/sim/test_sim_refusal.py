@@ -121,6 +121,23 @@ class Refused(Case):
             run = self.simulate(f"say before; {ADD}; launch add; say after", status, **options)
             self.assertEqual(run.stdout, "before\n")
 
+    def test_no_other_thread_outruns_the_stop_for_required_counters(self):
+        options = {"SIM_FAIL": self.FIRST_CALLS, "SIM_ERROR": DENIED, "ROOF_REQUIRE_COUNTERS": 1}
+        for ending in ("exit 0", "_exit 0", "exec say again ,"):
+            with self.subTest(ending):
+                threads = f"threads 8; repeat 30; launch add; end; say after; {ending}; end"
+                run = self.simulate(f"{ADD}; {threads}", 77, **options)
+                self.assertEqual(run.stdout, "")
+                # A launch that was still under way has no origin, and so a row of its own.
+                self.assertEqual({"refused" in row["flags"] for row in run.rows}, {True})
+
+    def test_required_counters_that_fail_only_at_an_abrupt_end(self):
+        for ending in ("_exit 0", "exec say again ,"):
+            with self.subTest(ending):
+                script = f"{ADD}; launch add; {ending}"
+                run = self.simulate(script, 69, SIM_SILENT="zero", ROOF_REQUIRE_COUNTERS=1)
+                self.assertEqual(run.stdout, "")
+
     def test_required_counters_leave_the_status_of_a_good_run(self):
         self.assert_adds(self.simulate(f"{LOOP}; exit 5", 5, ROOF_REQUIRE_COUNTERS=1).row())
 
@@ -274,6 +291,7 @@ class Neighbours(Case):
             f"""{ADD}; repeat 100; launch add; end; new-graph; node add; node add; instantiate
             repeat 7; launch-graph; end; sync; tick""",
             ROOF_MODE="time",
+            ROOF_ORIGINS="off",
             SIM_POOL=60,
             SIM_POOL_STUCK=1,
         )

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import signal
 import socket
 import time
 import unittest
@@ -32,20 +31,10 @@ class Standby(Case):
     def serve(self, script, **options):
         return self.start(script, ROOF_STANDBY=1, **options).until_ready()
 
-    def begin(self, server, *flags, **options):
-        command = [ROOF, "capture", str(server.process.pid), "--duration=0", *flags]
-        capture = self.launch(command, **options)
-        self.assertRegex(capture.process.stderr.readline(), b"^roof: capturing")
-        return capture
-
-    def end(self, capture, status=0):
-        capture.process.send_signal(signal.SIGINT)
-        return capture.finish(status)
-
-    def capture_next_part(self, server, **options):
-        capture = self.begin(server, **options)
-        server.resume().until_ready()
-        return self.end(capture)
+    def test_the_first_launch_of_a_capture_can_be_replayed(self):
+        script = f"{ADD}; kernel late {ADDING}; launch add; tick; tick; await; launch late; await"
+        server = self.serve(script)
+        self.assert_cells(self.capture_next_part(server).row(), source="replayed", flops=N)
 
     def test_a_capture_has_the_launches_of_its_own_time(self):
         sizes = [f"repeat {20 + i}; launch add n={(1 + i % 2) * N}; end; await" for i in range(4)]
@@ -88,9 +77,9 @@ class Standby(Case):
             set-flag 1; sync; skip 10; repeat 30; launch add stream=2; end; await"""
         for driver in ({}, OLD_DRIVER):
             server = self.serve(script, own_gpu=True, **driver)
-            capture = self.begin(server)
+            capture = self.begin_capture(server)
             server.resume().until_ready().resume().until_ready()
-            self.assert_adds(self.end(capture).row(), launches=60)
+            self.assert_adds(self.end_capture(capture).row(), launches=60)
             server.resume().finish()
 
     def test_launches_are_followed_for_as_long_as_a_pass_is_open(self):
@@ -120,7 +109,7 @@ class Standby(Case):
         worker = shlex.join(map(str, [PROGRAM, *words_of(f"{ADD}; await; {LOOP}; await")]))
         shell = f"exec 3<&0; RANK=0 {worker} <&3 & RANK=1 {worker} <&3 & wait"
         job = self.launch([ROOF, "run", "--standby", "--", "sh", "-c", shell], ROOF_MODE="time")
-        capture = self.begin(job.until_ready().until_ready())
+        capture = self.begin_capture(job.until_ready().until_ready())
         job.resume().until_ready().resume()
         # Either of them may have taken the second line.
         job.resume().resume().finish()
@@ -131,21 +120,21 @@ class Standby(Case):
     def test_a_duration_ends_it_and_the_earlier_file_is_kept(self):
         server = self.serve(SERVER)
         first = self.capture_next_part(server)
-        second = self.begin(server, "--duration=0.1", folder=first.folder).finish()
+        second = self.begin_capture(server, "--duration=0.1", folder=first.folder).finish()
         self.assertEqual((second.rows, second.files), ([], ["roofline.csv", "roofline.csv.old"]))
         self.assertIn("launched no kernel", second.stderr)
         self.assertIn("add", (second.folder / "roofline.csv.old").read_text())
 
     def test_the_csv_can_go_to_standard_output(self):
         server = self.serve(SERVER)
-        capture = self.begin(server, "-o", "-")
+        capture = self.begin_capture(server, "-o", "-")
         server.resume().until_ready()
-        header, row = self.end(capture).stdout.splitlines()
+        header, row = self.end_capture(capture).stdout.splitlines()
         self.assertEqual((header.count(","), capture.files), (row.count(","), []))
 
     def test_one_capture_at_a_time_and_a_killed_one_ends(self):
         server = self.serve(SERVER)
-        first = self.begin(server)
+        first = self.begin_capture(server)
         command = [ROOF, "capture", str(server.process.pid), "--duration=0.1"]
         self.assertIn("being captured already", self.launch(command).finish(69).stderr)
         first.close()
@@ -155,7 +144,7 @@ class Standby(Case):
 
     def test_a_job_that_is_killed_is_named(self):
         server = self.serve(SERVER)
-        capture = self.begin(server)
+        capture = self.begin_capture(server)
         server.close()
         self.assertIn("its rows are missing", capture.finish(69).stderr)
         self.assertEqual(capture.files, [])

@@ -1,7 +1,7 @@
 """Many threads at once. CI runs this under ThreadSanitizer."""
 
 import harness
-from simulation import ADD, ADDING, MODES, Case, N, column, total
+from simulation import ADD, ADDING, MODES, WITH_TWINS, Case, N, column, total
 
 
 class Threads(Case):
@@ -43,6 +43,14 @@ class Threads(Case):
     def test_launch_counts_stay_exact_while_timing_is_sampled(self):
         run = self.simulate(f"{ADD}; threads 16; repeat 4000; launch add stream=1; end; end")
         self.assert_cells(run.row(), launches=64000, total_time_ns=64000 * 40000)
+
+    def test_one_thread_does_not_turn_records_on_under_anothers_graph(self):
+        script = f"""{ADD}; kernel mul {ADDING}; new-graph; repeat 8; node add; end; instantiate
+            launch-graph; skip 1; tick; threads 8; repeat 1000; launch-graph stream=1
+            launch mul stream=1; end; end; show"""
+        run = self.simulate(script, ROOF_SOURCE="software", SIM_GRAPHS="slow", **WITH_TWINS)
+        self.assertEqual(run.stdout, "device 72008\n")
+        self.assert_cells(run.row("add"), launches=64008, total_time_ns=64008 * 40000)
 
     def test_one_thread_captures_while_others_launch(self):
         script = f"""{ADD}; kernel mul {ADDING}; capture stream=1; launch add stream=1

@@ -30,9 +30,9 @@ def errors(rows, work):
 # A trace, its launches, the GPU's gigabytes in use; and for each source of counts the least
 # coverage, the largest error and the most seconds.
 CASES = {
-    "a short program": ("short", None, 0.3, (1, 0.01, 0.35), (1, 0.01, 0.2), (1, 0.01, 0.02)),
-    "the same on a full GPU": ("short", None, 75, (1, 0.01, 0.5), (1, 0.01, 0.2), (1, 0.01, 0.02)),
-    "GPT-2": ("gpt2", None, 0.3, (0.999, 0.01, 2.1), (0.999, 0.01, 1.75), (0.999, 0.015, 0.4)),
+    "a short program": ("short", None, 0.3, (1, 0.01, 0.5), (1, 0.01, 0.4), (1, 0.01, 0.02)),
+    "the same on a full GPU": ("short", None, 75, (1, 0.01, 0.6), (1, 0.01, 0.35), (1, 0.01, 0.02)),
+    "GPT-2": ("gpt2", None, 0.3, (0.999, 0.01, 2.5), (0.999, 0.01, 2.1), (0.999, 0.015, 0.4)),
     "three steps of it": (
         "gpt2",
         2400,
@@ -41,16 +41,16 @@ CASES = {
         (0.99, 0.02, 1.7),
         (0.99, 0.06, 0.4),
     ),
-    "ResNet": ("resnet", None, 0.3, (0.99, 0.01, 2.75), (0.999, 0.01, 1.9), (0.999, 0.015, 0.4)),
+    "ResNet": ("resnet", None, 0.3, (0.99, 0.01, 3.2), (0.999, 0.01, 2.2), (0.999, 0.015, 0.4)),
     "decoding": (
         "decoding",
         None,
         0.3,
-        (0.99, 0.03, 6.6),
-        (0.998, 0.035, 2.3),
+        (0.985, 0.03, 6.6),
+        (0.998, 0.035, 2.8),
         (0.998, 0.035, 0.3),
     ),
-    "serving": ("serving", None, 75, (0.99, 0.04, 4.6), (0.999, 0.04, 2.3), (0.999, 0.04, 0.2)),
+    "serving": ("serving", None, 75, (0.99, 0.04, 4.6), (0.999, 0.04, 2.6), (0.999, 0.04, 0.2)),
 }
 SOURCES = ("counters", "auto", "software")
 

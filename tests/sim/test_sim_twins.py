@@ -70,7 +70,7 @@ class WithCounters(TwinCase):
 
     def test_none_is_launched_during_a_capture(self):
         capture = f"capture stream=1; launch add stream=1; launch add n={2 * N} stream=2; end"
-        run = self.twinned(f"{ADD}; launch add; {capture}", **SOFTWARE)
+        run = self.twinned(f"{ADD}; launch add from=library; {capture}", **SOFTWARE)
         self.assertEqual(run.events("twin"), ["add"])
 
     def test_they_are_not_used_unasked(self):

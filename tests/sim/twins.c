@@ -14,12 +14,13 @@
 struct twin {
     CUfunction original, function;
     bool with_footprint, is_kept; /* from a launch's begin to its end */
+    bool is_census;
 };
 
 struct twin_run {
     struct twin *twin;
     struct sim_twin_result result;
-    bool with_footprint;
+    bool with_footprint, is_census;
 };
 
 struct twin_driver twin_driver;
@@ -62,6 +63,10 @@ void twins_expect_module(void)
 void twins_name_module(CUmodule module)
 {
 }
+void twins_note_restore(void)
+{
+}
+
 void twins_note_gap(void)
 {
 }
@@ -90,7 +95,8 @@ struct twin *twin_prepare(const struct twin_request *request, struct why *why)
         (twin_count < knob_number("SIM_MOST_TWINS", 1e9) || REFUSE(why, AT_THE_LIMIT));
     struct twin *twin = is_possible ? allocate(sizeof *twin) : NULL;
     if (twin)
-        *twin = (struct twin){request->function, NULL, request->with_footprint, false};
+        *twin = (struct twin){request->function, NULL, request->kind == TWIN_FOOTPRINT, false,
+                              request->kind == TWIN_CENSUS};
     twin_count += is_possible;
     return twin;
 }
@@ -117,6 +123,7 @@ struct twin_run *twin_begin(struct twin *twin, const struct twin_launch *launch,
     }
     struct twin_run *run = allocate(sizeof *run);
     run->with_footprint = twin->with_footprint;
+    run->is_census = twin->is_census;
     if (!sim.begin(twin->function, &run->result)) {
         free(run);
         (void)REFUSE(why, UNLOADED);
@@ -152,6 +159,11 @@ bool twin_poll(struct twin_run *run, struct twin_counts *counts)
                                                   : NULL,
         .why_no_footprint = has_footprint ? NULL : "it used textures",
     };
+    if (run->is_census) {
+        counts->flops[CENSUS_THREAD_INSTRUCTIONS] = of[AMOUNT_lanes];
+        counts->flops[CENSUS_INSTRUCTIONS] = of[AMOUNT_instructions];
+        counts->flops[CENSUS_LOCAL_ACCESSES] = 0;
+    }
     board = board == &run->result ? NULL : board;
     free(run);
     return true;

@@ -41,7 +41,7 @@ static struct cell *launch(struct group *group, enum timing timing)
 {
     struct cell *cell = grouping_cell(&made_up->profile, group, NULL, NULL);
     profile_note_return(&made_up->profile, group);
-    profile_add_launch(cell, timing, false);
+    profile_add_launch(&made_up->profile, cell, timing, false);
     return cell;
 }
 

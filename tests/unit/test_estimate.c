@@ -84,6 +84,23 @@ static void exact_counts_that_differ_a_little_are_extended_in_proportion(void **
     assert_near(values[ROOF_FP32], 1.15e9, 0.001);
 }
 
+static void bytes_that_differ_with_the_exact_counts_are_extended_too(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    struct band band = {100, 1.15e5, 1.15e5, 1e5, 1.3e5, false};
+    double values[QUANTITIES];
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 1.00e5, 1.00e8);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_WARM, 1.04e5, 1.04e8);
+    estimate(&made_up->profile, group, band, ROLE_TRAFFIC, values);
+    assert_true(values[QUANTITY_DRAM_READ] < 1.1e8);
+
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 1.00e5, 1.00e9);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 1.04e5, 1.04e9);
+    estimate(&made_up->profile, group, band, ROLE_TRAFFIC, values);
+    assert_near(values[QUANTITY_DRAM_READ], 1.15e8, 0.001);
+}
+
 static void jitter_makes_no_slope(void **state)
 {
     (void)state;
@@ -136,6 +153,20 @@ static void a_patched_launch_at_a_step_in_the_work_stands_for_neither_side(void 
     made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, NAN, 1);
     made_up_time(group, 1e6, 5);
     assert_true(isnan(flops_at(group, 1e4)) && isnan(flops_at(group, 1e6)));
+}
+
+static void the_time_of_a_twin_serves_only_where_no_other_does(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    made_up_time(group, 1e4, 1);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 5e5, 4e9)->slowdown = 4;
+    made_up_time(group, 4e5, 1);
+    assert_near(flops_at(group, 4.5e5), 4e9, 0);
+    made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 5e5, 4.1e9)->slowdown = 4;
+    made_up_time(group, 4.1e5, 1);
+    flops_at(group, 4.5e5);
+    assert_true(evidence.used == 1 && evidence.distance > 0.05);
 }
 
 static void jump_about(struct group *group, int launches)
@@ -230,25 +261,48 @@ static void beside_other_streams_a_longer_duration_is_no_sign_of_more_work(void 
     assert_near(evidence.distance, 0, 0);
 }
 
-static double interest_after(struct group *waiting, uint64_t launches)
+static double interest_after(struct survey *survey, struct group *waiting, uint64_t launches)
 {
-    struct survey survey = {0};
     made_up->profile.now = waiting->last_seen + launches;
-    demand_survey(&made_up->profile, &survey);
-    return survey.of_setting[0].gain;
+    survey->stands_until = 0;
+    demand_survey(&made_up->profile, survey);
+    return survey->of_setting[0].gain;
+}
+
+static void wish_for_traffic(struct survey *survey, struct group *group)
+{
+    struct situation now = {.offers = {{.roles = role_bit(ROLE_TRAFFIC)}}, .offer_count = 1};
+    now.need.gain[ROLE_TRAFFIC] = 0.5;
+    demand_record(survey, group, &now, (struct decision){.wished = role_bit(ROLE_TRAFFIC)});
 }
 
 static void a_group_keeps_a_setting_only_while_it_is_expected_back_soon(void **state)
 {
     (void)state;
+    struct survey survey = {0};
     struct group *group = start();
-    struct situation now = {.offers = {{.roles = role_bit(ROLE_TRAFFIC)}}, .offer_count = 1};
-    now.need.gain[ROLE_TRAFFIC] = 0.5;
-    demand_record(group, &now, (struct decision){.wished = role_bit(ROLE_TRAFFIC)});
+    wish_for_traffic(&survey, group);
     group->longest_gap = 700;
-    assert_true(interest_after(group, 700) > 0 && interest_after(group, 900) == 0);
+    assert_true(interest_after(&survey, group, 700) > 0);
+    assert_true(interest_after(&survey, group, 900) == 0);
     group->longest_gap = 70000;
-    assert_true(interest_after(group, 7000) > 0 && interest_after(group, 9000) == 0);
+    assert_true(interest_after(&survey, group, 7000) > 0);
+    assert_true(interest_after(&survey, group, 9000) == 0);
+}
+
+static void a_survey_visits_a_group_once_and_only_while_it_has_wishes(void **state)
+{
+    (void)state;
+    struct survey survey = {0};
+    struct group *group = start();
+    for (int round = 0; round < 2; round++) {
+        wish_for_traffic(&survey, group);
+        wish_for_traffic(&survey, group);
+        assert_near(interest_after(&survey, group, 0), 0.5, 0);
+        demand_refuse(group, REASON_NOT_NEEDED);
+        assert_near(interest_after(&survey, group, 0), 0, 0);
+        assert_null(survey.wishing);
+    }
 }
 
 int main(void)
@@ -258,11 +312,13 @@ int main(void)
         cmocka_unit_test(between_two_samples_the_work_follows_the_duration),
         cmocka_unit_test(a_slower_clock_changes_no_count),
         cmocka_unit_test(exact_counts_that_differ_a_little_are_extended_in_proportion),
+        cmocka_unit_test(bytes_that_differ_with_the_exact_counts_are_extended_too),
         cmocka_unit_test(jitter_makes_no_slope),
         cmocka_unit_test(better_samples_replace_worse_ones),
         cmocka_unit_test(worse_samples_serve_where_the_better_ones_are_of_other_work),
         cmocka_unit_test(a_counted_launch_is_taken_to_last_as_long_as_its_neighbours),
         cmocka_unit_test(a_patched_launch_at_a_step_in_the_work_stands_for_neither_side),
+        cmocka_unit_test(the_time_of_a_twin_serves_only_where_no_other_does),
         cmocka_unit_test(among_jumps_patched_launches_give_a_mean_without_the_warm_up),
         cmocka_unit_test(a_library_kernel_lends_to_launches_of_the_same_shape_and_duration),
         cmocka_unit_test(the_duration_of_a_short_kernel_is_no_evidence),
@@ -271,6 +327,7 @@ int main(void)
         cmocka_unit_test(so_does_a_node_and_a_kernel_with_many_groups),
         cmocka_unit_test(beside_other_streams_a_longer_duration_is_no_sign_of_more_work),
         cmocka_unit_test(a_group_keeps_a_setting_only_while_it_is_expected_back_soon),
+        cmocka_unit_test(a_survey_visits_a_group_once_and_only_while_it_has_wishes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

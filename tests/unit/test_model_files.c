@@ -112,6 +112,7 @@ static void peaks_from_a_spreadsheet_are_the_same(void **state)
         "My GPU, in May\n\nceiling,rate\ndram,12.5,,\n,\nodd line\ntensor_fp16,3.000E+03",
         "ceiling;rate\rdram;12,5\rtensor_fp16;3000\r",
         "\xef\xbb\xbf\"dram\",\"12,5\"\n\"tensor_fp16\",\"3000\"\n",
+        "dram,12.5,warm; in May\ntensor_fp16\t3000\truns; 2\n",
         "Rate\tCeiling\n 12.5 \tDRAM\n3000\t Tensor FP16\n",
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
@@ -128,10 +129,11 @@ static void a_bad_line_is_named_and_costs_only_its_ceiling(void **state)
     (void)state;
     setenv("XDG_CACHE_HOME", ".", 1);
     static const char *const lines[][2] = {
-        {"l2,0", "above 0"},       {"l2,-4", "one rate"},
-        {"l3,9", "no ceiling"},    {"l2,4 TB/s", "above 0"},
-        {"l2,", "one rate"},       {"l2,1,5", "one rate"},
-        {"l2;4.709", "thousands"}, {"l2,\"4,709.5\"", "thousands"},
+        {"l2,0", "above 0"},         {"l2,-4", "one rate"},
+        {"l3,9", "no ceiling"},      {"l2,4 TB/s", "above 0"},
+        {"l2,", "one rate"},         {"l2,1,5", "one rate"},
+        {"l2;4.709", "thousands"},   {"l2,\"4,709.5\"", "thousands"},
+        {"R&amp;D,9", "no ceiling"},
     };
     struct roof_ceilings ceilings;
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {

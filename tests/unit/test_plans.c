@@ -119,8 +119,11 @@ PLAN_TEST(each_term_stands_once_and_in_its_recipes)
         const struct term *term = &plan->terms[i];
         bool tensor = plan->of_role[ROLE_TENSOR] & pass_bit(term->pass);
         require(has_metric(&plan->passes[term->pass].set, term->name));
-        require(has_metric(&plan->everything.set, term->name));
-        require(has_metric(&plan->without_tensor.set, term->name) == !tensor);
+        bool of_cause = plan_passes(plan, CAUSE_ROLES) & pass_bit(term->pass);
+        require(has_metric(&plan->with_causes.set, term->name));
+        require(has_metric(&plan->with_causes_without_tensor.set, term->name) == !tensor);
+        require(has_metric(&plan->everything.set, term->name) == !of_cause);
+        require(has_metric(&plan->without_tensor.set, term->name) == (!tensor && !of_cause));
         for (size_t earlier = 0; earlier < i; earlier++)
             require(strcmp(plan->terms[earlier].name, term->name) != 0);
     }
@@ -158,6 +161,18 @@ PLAN_TEST(traffic_is_covered)
     require(plan->of_quantity[QUANTITY_L2_WRITTEN] || is_one_of(chip, "GV100 GV11B GA100 GB20B"));
     require(!(term_of(plan, "l1tex__m_l1tex2xbar_write_bytes") &&
               term_of(plan, "lts__t_sectors_op_write")));
+}
+
+PLAN_TEST(the_evidence_for_causes_takes_three_passes)
+{
+    require(__builtin_popcountll(plan_passes(plan, CAUSE_ROLES)) == 3);
+    const enum quantity on_every_chip[] = {
+        QUANTITY_ACTIVE_CYCLES,     QUANTITY_MOST_ACTIVE_CYCLES,  QUANTITY_OCCUPANCY,
+        QUANTITY_WARP_INSTRUCTIONS, QUANTITY_THREAD_INSTRUCTIONS, QUANTITY_ISSUE_BUSY};
+    for (size_t i = 0; i < sizeof on_every_chip / sizeof *on_every_chip; i++)
+        require(plan->of_quantity[on_every_chip[i]]);
+    for (int quantity = QUANTITY_ACTIVE_CYCLES; quantity < QUANTITY_EXTRA; quantity++)
+        require(plan->of_quantity[quantity] || strcmp(chip, "GH100") != 0);
 }
 
 PLAN_TEST(half_arithmetic_on_the_tensor_pipe_is_taken_off)
@@ -409,6 +424,7 @@ int main(void)
         cmocka_unit_test(a_kernel_without_tensor_work_takes_two_launches),
         cmocka_unit_test(a_tensor_pass_is_one_hardware_pass),
         cmocka_unit_test(traffic_is_covered),
+        cmocka_unit_test(the_evidence_for_causes_takes_three_passes),
         cmocka_unit_test(half_arithmetic_on_the_tensor_pipe_is_taken_off),
         cmocka_unit_test(each_arithmetic_instruction_has_its_weight),
         cmocka_unit_test(each_tensor_operation_is_counted_exactly_once),

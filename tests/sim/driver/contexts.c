@@ -35,6 +35,27 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
     return LEAVE(CUDA_SUCCESS);
 }
 
+/* Only roof releases a context, and only one that the program holds too. */
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice dev)
+{
+    ENTER(cuDevicePrimaryCtxRelease_v2, dev);
+    return LEAVE(CUDA_SUCCESS);
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned *flags, int *active)
+{
+    LOCKED;
+    *flags = 0;
+    *active = primary[dev].alive;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *pctx)
+{
+    *pctx = current_context();
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDevicePrimaryCtxReset_v2(CUdevice dev)
 {
     ENTER(cuDevicePrimaryCtxReset_v2, dev);

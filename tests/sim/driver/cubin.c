@@ -33,6 +33,7 @@ enum {
     QMMA = 0x27a,
     OMMA = 0x27f,
     LDG = 0x981,
+    STG = 0x986,
     EXIT = 0x94d,
     RZ = 0xff
 };
@@ -49,6 +50,7 @@ static void put_text(FILE *out, const struct kernel *kernel)
 {
     enum {
         STRONG_SYSTEM = 0x140,
+        FOUR_BYTES = 0x008,
         BODY_INSTRUCTIONS = 256,
     };
     static const struct {
@@ -60,7 +62,8 @@ static void put_text(FILE *out, const struct kernel *kernel)
     };
     const double *each = kernel->each.of;
     put_instruction(out, HFMA2, RZ, 0); /* loads a constant */
-    put_instruction(out, LDG, 4, kernel->behaviour & POLLS ? STRONG_SYSTEM : 0);
+    put_instruction(out, LDG, 4, FOUR_BYTES | (kernel->behaviour & POLLS ? STRONG_SYSTEM : 0));
+    put_instruction(out, STG, 4, FOUR_BYTES);
     if (each[AMOUNT_hadd] > 0)
         put_instruction(out, HADD2, 4, 0);
     if (each[AMOUNT_hfma] > 0)

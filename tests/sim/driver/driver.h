@@ -137,6 +137,8 @@ bool queue_is_idle(CUstream stream);
 
 /* Books time in a stream, and returns its start. With NULL, time in which nothing else runs. */
 uint64_t queue_book(CUstream stream, uint64_t nanoseconds);
+/* The stream's later work starts no sooner than this. */
+void queue_follow(CUstream stream, uint64_t timestamp);
 
 #define NO_RECORD UINT32_MAX /* for a correlation id */
 

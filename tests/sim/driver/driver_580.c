@@ -55,10 +55,21 @@ CUresult dependencies_with_data(CUgraphNode node, CUgraphNode *found, uint64_t *
 {
     if (found && *count) {
         *found = node->before;
-        *data = 0;
+        *data = knob_is("SIM_EDGES", "programmatic");
     }
     *count = node->before != NULL;
     return CUDA_SUCCESS;
+}
+
+CUresult add_with_data(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                       const uint64_t *data, size_t count) __asm__("cuGraphAddDependencies_v2");
+
+CUresult add_with_data(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                       const uint64_t *data, size_t count)
+{
+    (*to)->before = *from;
+    log_event("edge", *data ? "programmatic" : "plain");
+    return count == 1 && (*to)->owner == graph ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult record_in_context(CUcontext context, CUevent event) __asm__("cuCtxRecordEvent");

@@ -8,6 +8,7 @@
 struct CUgraphExec_st {
     struct CUgraphExec_st *older;
     size_t count;
+    uint64_t ends_at; /* of its latest launch, which the next one follows in any stream */
     struct CUgraphNode_st clones[MAX_NODES];
     CUgraphNode originals[MAX_NODES];
 };
@@ -59,6 +60,12 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
     ENTER(cuGraphExecDestroy, hGraphExec);
     memset(hGraphExec->clones, 0, sizeof hGraphExec->clones);
     return LEAVE(CUDA_SUCCESS);
+}
+
+CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)
+{
+    (void)hStream;
+    return hGraphExec && !knob_is("SIM_UPLOADS", "fail") ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 static void set_launch(CUgraphNode clone, struct launch launch)
@@ -147,13 +154,15 @@ static void run_node(CUgraphNode node, CUstream stream, uint32_t correlation)
     else if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
         memcpy((void *)(uintptr_t)node->copy.dstDevice, (void *)(uintptr_t)node->copy.srcDevice,
                node->copy.WidthInBytes);
-    else
+    else if (node->type == CU_GRAPH_NODE_TYPE_HOST)
         dprintf(STDOUT_FILENO, "host node\n");
 }
 
 static CUresult launch_graph(CUgraphExec executable, CUstream stream, CUstream otherwise,
                              uint32_t correlation)
 {
+    if (knob_is("SIM_GRAPHS", "slow"))
+        usleep(1);
     LOCKED;
     CUcontext context = current_context();
     if (!executable || context->fault)
@@ -165,10 +174,12 @@ static CUresult launch_graph(CUgraphExec executable, CUstream stream, CUstream o
         return CUDA_SUCCESS;
     if (tool()->treatment(context).counted || tool()->treatment(context).in_pass)
         crash("a graph was launched under the profiler, which can kill the context");
+    queue_follow(stream, executable->ends_at);
     for (size_t i = 0; i < executable->count; i++) {
         if (!executable->clones[i].disabled)
             run_node(&executable->clones[i], stream, correlation);
     }
+    executable->ends_at = queue_book(stream, 0);
     return CUDA_SUCCESS;
 }
 

@@ -54,6 +54,11 @@ static struct work work_of(const struct launch *launch)
     of[AMOUNT_stores] = of[AMOUNT_write] + own_bytes;
     of[AMOUNT_cycles] = of[AMOUNT_ns] * SM_CLOCK_MHZ / 1000;
     of[AMOUNT_instructions] = 3 * (double)elements;
+    for (int figure = AMOUNT_occupancy; figure <= AMOUNT_sectors; figure++)
+        of[figure] = kernel->each.of[figure];
+    of[AMOUNT_occupancy] = of[AMOUNT_occupancy] ? of[AMOUNT_occupancy] : 90;
+    of[AMOUNT_lanes] = (32 - of[AMOUNT_masked]) * of[AMOUNT_instructions];
+    of[AMOUNT_store_sectors] = fmax(of[AMOUNT_sectors], 4) * of[AMOUNT_instructions];
     return work;
 }
 

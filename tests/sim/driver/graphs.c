@@ -138,6 +138,13 @@ CUresult cuGraphAddMemcpyNode(CUgraphNode *phGraphNode, CUgraph hGraph,
     return ctx ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
 
+CUresult cuGraphAddEmptyNode(CUgraphNode *phGraphNode, CUgraph hGraph,
+                             const CUgraphNode *dependencies, size_t numDependencies)
+{
+    *phGraphNode = add_other(hGraph, CU_GRAPH_NODE_TYPE_EMPTY, dependencies, numDependencies);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGraphAddHostNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                             const CUgraphNode *dependencies, size_t numDependencies,
                             const CUDA_HOST_NODE_PARAMS *nodeParams)
@@ -199,6 +206,14 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID att
     *value_out = (CUkernelNodeAttrValue){.clusterDim = {cluster, cluster > 0, cluster > 0}};
     if ((int)attr == UPDATABLE_FROM_DEVICE)
         value_out->pad[0] = (char)hNode->is_updatable;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr,
+                                       const CUkernelNodeAttrValue *value)
+{
+    if (attr == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        hNode->launch.geometry.cluster = value->clusterDim.x;
     return CUDA_SUCCESS;
 }
 

@@ -130,7 +130,9 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     if (hfunc->function != hfunc)
         return CUDA_ERROR_INVALID_HANDLE;
     function_load(hfunc);
-    *pi = attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? hfunc->most_shared_bytes : 32;
+    *pi = attrib == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? hfunc->most_shared_bytes
+          : attrib == CU_FUNC_ATTRIBUTE_NUM_REGS                    ? 32
+                                                                    : 0;
     return CUDA_SUCCESS;
 }
 

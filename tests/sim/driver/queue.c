@@ -36,6 +36,11 @@ uint64_t queue_book(CUstream stream, uint64_t nanoseconds)
     return start;
 }
 
+void queue_follow(CUstream stream, uint64_t timestamp)
+{
+    stream->free_at = timestamp > stream->free_at ? timestamp : stream->free_at;
+}
+
 /* Whether work before `end` in the list holds up this stream. NULL stands for all of them. */
 static bool is_held_up(CUstream stream, const struct operation *end)
 {

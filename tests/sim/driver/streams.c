@@ -137,6 +137,15 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
     return hEvent->context->fault;
 }
 
+/* Only for an event that is behind no waiting work. */
+CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags)
+{
+    LOCKED;
+    check_event(hEvent);
+    queue_follow(stream_resolve(hStream, CU_STREAM_LEGACY), hEvent->reached_at);
+    return Flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
 CUresult event_record_behind_all(CUevent event)
 {
     LOCKED;

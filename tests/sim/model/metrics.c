@@ -16,9 +16,13 @@ enum setting {
     FP64_AGAIN = 1 << 7,
     NARROW = 1 << 8,
     SECTORS = 1 << 9,
+    UNITS = 1 << 10,
+    BANKS = 1 << 11,
 };
 
 #define OPS(name) "sm__ops_path_tensor_src_" name ".sum"
+#define BUSY(name) name ".avg.pct_of_peak_sustained_elapsed"
+#define EXECUTED(name) "smsp__inst_executed_op_" name "_pred_on_any.sum"
 #define SASS(name)                                                                                 \
     "smsp__sass_thread_inst_executed_op_" #name "_pred_on.sum", AMOUNT_##name, PATCHED
 
@@ -39,6 +43,18 @@ static const struct metric {
     {"sm__inst_executed_pipe_tensor.sum", AMOUNT_tensor_pipe, TRAFFIC, 0},
     {"sm__inst_executed_pipe_tensor_op_hmma_type_hfma2.sum", AMOUNT_hfma, TRAFFIC, 0},
     {"smsp__inst_executed.sum", AMOUNT_instructions, SECTORS, 0},
+    {"sm__cycles_active.avg", AMOUNT_cycles, UNITS, 0},
+    {"sm__cycles_active.max", AMOUNT_cycles, UNITS, 0},
+    {"sm__warps_active.avg.pct_of_peak_sustained_active", AMOUNT_occupancy, UNITS, 0},
+    {BUSY("sm__inst_executed"), AMOUNT_issue, UNITS, 0},
+    {"sm__inst_executed.sum", AMOUNT_instructions, UNITS, 0},
+    {"smsp__thread_inst_executed_pred_on.sum", AMOUNT_lanes, UNITS, 0},
+    {BUSY("l1tex__data_pipe_lsu_wavefronts"), AMOUNT_banks, UNITS, 0},
+    {"l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum", AMOUNT_store_sectors, SECTORS, 0},
+    {BUSY("sm__inst_executed_pipe_lsu"), AMOUNT_nothing, SECTORS, 0},
+    {EXECUTED("global_st"), AMOUNT_instructions, SECTORS, 0},
+    {BUSY("l1tex__data_pipe_lsu_wavefronts_mem_shared"), AMOUNT_banks, BANKS, 0},
+    {BUSY("l1tex__data_bank_conflicts_pipe_lsu_mem_shared"), AMOUNT_conflicts, BANKS, 0},
     {OPS("bf16_dst_fp32"), AMOUNT_bf16, BF16_DENSE | BF16_SPARSE, HAS_TENSOR},
     {OPS("bf16_dst_fp32_sparsity_off"), AMOUNT_bf16, BF16_DENSE, HAS_TENSOR},
     {OPS("bf16_dst_fp32_sparsity_on"), AMOUNT_nothing, BF16_SPARSE, HAS_TENSOR},
