@@ -11,4 +11,6 @@ struct roof_advice {
 
 struct roof_advice roof_advise(const struct roof_row *row);
 
+__attribute__((format(printf, 1, 2))) struct roof_advice roof_advice_say(const char *format, ...);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "roofline/analysis/caveats.h"
 #include "roofline/analysis/order.h"
+#include "roofline/analysis/origin.h"
 #include "roofline/support/memory.h"
 
 /* The CSV has no spread of times, so the allowance is a rule of thumb; docs/reports.md gives it. */
@@ -63,7 +64,15 @@ static double find_length_ratio(const struct roof_pair *pairs, size_t count)
     return 2 * agreeing > count ? median : 1;
 }
 
-static struct roof_change judge(struct roof_pair pair, double length_ratio)
+/* A piece of code is compared as a whole, since it may do the same work in other kernels. */
+static double launches_for_one(struct roof_pair pair, enum roof_grouping by, double length_ratio)
+{
+    bool is_code =
+        by == ROOF_BY_LASTING_ORIGIN ? roof_origin_names(pair.after) : by < ROOF_BY_KERNEL;
+    return is_code ? pair.after->launches / pair.before->launches / length_ratio : 1;
+}
+
+static struct roof_change judge(struct roof_pair pair, enum roof_grouping by, double length_ratio)
 {
     const struct roof_row *before = pair.before, *after = pair.after;
     struct roof_change change = {.pair = pair, .verdict = before ? "went" : "came"};
@@ -73,12 +82,15 @@ static struct roof_change judge(struct roof_pair pair, double length_ratio)
     change.effect_ns = typical_ns(after) - length_ratio * typical_ns(before);
     if (!before || !after)
         return change;
-    change.time_percent = percent_change(before->time_ns, after->time_ns);
+    double launches = launches_for_one(pair, by, length_ratio);
+    change.time_percent = percent_change(before->time_ns, launches * after->time_ns);
+    change.lost_ns = (after->time_ns - before->time_ns / launches) * after->launches;
     change.launches_percent = percent_change(before->launches, after->launches);
-    change.bytes_percent = percent_change(before->bytes[ROOF_DRAM], after->bytes[ROOF_DRAM]);
+    change.bytes_percent =
+        percent_change(before->bytes[ROOF_DRAM], launches * after->bytes[ROOF_DRAM]);
     /* A type of work that only one run counted would look like a change. */
     if (!roof_row_has_flag(before, "partial") && !roof_row_has_flag(after, "partial")) {
-        change.flops_percent = percent_change(before->flops, after->flops);
+        change.flops_percent = percent_change(before->flops, launches * after->flops);
         change.intensity_percent = percent_change(before->intensity, after->intensity);
     }
     if (roof_bytes_differ_in_kind(before, after))
@@ -132,7 +144,7 @@ struct roof_comparison roof_compare(const struct roof_groups *before,
     all.length_ratio = find_length_ratio(pairs, all.count);
     all.changes = roof_array(all.count, sizeof *all.changes);
     for (size_t i = 0; i < all.count; i++)
-        all.changes[i] = judge(pairs[i], all.length_ratio);
+        all.changes[i] = judge(pairs[i], after->by, all.length_ratio);
     free(pairs);
     judge_total(&all, limit_percent);
 
@@ -140,10 +152,8 @@ struct roof_comparison roof_compare(const struct roof_groups *before,
         struct roof_change *change = &all.changes[i];
         if (strcmp(change->verdict, "slower") != 0 || only_waits(change->pair.after))
             continue;
-        double lost_ns = (change->pair.after->time_ns - change->pair.before->time_ns) *
-                         change->pair.after->launches;
-        change->regression =
-            change->time_percent > limit_percent && lost_ns >= NEGLIGIBLE_SHARE * all.after_ns;
+        change->regression = change->time_percent > limit_percent &&
+                             change->lost_ns >= NEGLIGIBLE_SHARE * all.after_ns;
         all.regressions += change->regression;
     }
     qsort(all.changes, all.count, sizeof *all.changes, compare_effects);

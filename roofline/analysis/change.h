@@ -7,7 +7,8 @@
 
 #include "roofline/analysis/pair.h"
 
-/* Percentages are of the old value, per launch. */
+/* Percentages are of the old value: per launch, or for a piece of code over runs of equal length.
+ */
 struct roof_change {
     const char *name;
     struct roof_pair pair;
@@ -16,6 +17,7 @@ struct roof_change {
     double time_percent, noise_percent, flops_percent, bytes_percent, intensity_percent;
     double launches_percent;
     double effect_ns; /* on the new run's GPU time */
+    double lost_ns;   /* the part of that which `time_percent` stands for */
     bool regression;
 };
 

@@ -5,16 +5,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "roofline/model/row.h"
+#include "roofline/read/table.h"
 
 /* POSIX extended regular expressions; NULL where the option was not given. */
 struct roof_filter {
-    const char *kernels, *exclude, *nvtx;
+    const char *kernels, *exclude, *nvtx, *where;
 };
 
 static inline bool roof_filter_is_set(const struct roof_filter *filter)
 {
-    return filter->kernels || filter->exclude || filter->nvtx;
+    return filter->kernels || filter->exclude || filter->nvtx || filter->where;
 }
 
 /*
@@ -24,7 +24,7 @@ static inline bool roof_filter_is_set(const struct roof_filter *filter)
 const struct roof_row **roof_filter_select(const struct roof_filter *filter,
                                            const struct roof_row *rows, size_t *count);
 
-/* The same, but it moves those rows to the front. */
-bool roof_filter_apply(const struct roof_filter *filter, struct roof_row *rows, size_t *count);
+/* The same, but it leaves only those rows in the table. Lines of a report then lose their sums. */
+bool roof_filter_apply(const struct roof_filter *filter, struct roof_table *table);
 
 #endif

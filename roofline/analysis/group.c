@@ -5,9 +5,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "roofline/analysis/origin.h"
 #include "roofline/support/memory.h"
 
-const char *const roof_grouping_names[ROOF_GROUPINGS] = {"kernel", "nvtx", "rank", "row"};
+const char *const roof_grouping_names[ROOF_GROUPINGS] = {"origin", "module", "operator", "line",
+                                                         "kernel", "nvtx",   "rank",     "row"};
 
 bool roof_grouping_parse(const char *word, enum roof_grouping *by)
 {
@@ -17,25 +19,53 @@ bool roof_grouping_parse(const char *word, enum roof_grouping *by)
             return true;
         }
     }
-    fputs("roof: --by takes kernel, nvtx, rank or row\n", stderr);
+    fputs("roof: --by takes origin, module, operator, line, kernel, nvtx, rank or row\n", stderr);
     return false;
 }
 
-void roof_ranges_cut(struct roof_row *rows, size_t count, size_t depth, struct roof_pool *texts)
+static const char *cut(const char *path, char separator, size_t depth, struct roof_pool *texts)
 {
-    for (size_t i = 0; depth > 0 && i < count; i++) {
-        const char *end = strchrnul(rows[i].nvtx, '/');
-        for (size_t level = 1; level < depth && *end; level++)
-            end = strchrnul(end + 1, '/');
-        if (*end)
-            rows[i].nvtx =
-                roof_pool_take(texts, roof_format("%.*s", (int)(end - rows[i].nvtx), rows[i].nvtx));
+    const char *end = strchrnul(path, separator);
+    for (size_t level = 1; level < depth && *end; level++)
+        end = strchrnul(end + 1, separator);
+    return *end ? roof_pool_take(texts, roof_format("%.*s", (int)(end - path), path)) : path;
+}
+
+void roof_paths_cut(struct roof_table *table, enum roof_grouping by, size_t depth,
+                    struct roof_pool *texts)
+{
+    for (size_t i = 0; depth > 0 && i < table->count; i++) {
+        struct roof_row *row = &table->rows[i];
+        const char *module = row->module;
+        if (by == ROOF_BY_MODULE)
+            row->module = cut(module, '.', depth, texts);
+        else
+            row->nvtx = cut(row->nvtx, '/', depth, texts);
+        /* The count is of all the stars together. */
+        if (strchr(module + strlen(row->module), '*'))
+            row->modules = 0;
     }
+}
+
+/* The optimizer's kernels work on all modules at once. */
+static const char *module_name(const struct roof_row *row)
+{
+    if (*row->module)
+        return row->module;
+    return strcmp(row->phase, "optimizer") == 0 ? "(optimizer)" : "(no module)";
 }
 
 const char *roof_group_name(const struct roof_row *row, enum roof_grouping by,
                             struct roof_pool *texts)
 {
+    if ((by == ROOF_BY_ORIGIN || by == ROOF_BY_LASTING_ORIGIN) && roof_origin_names(row))
+        return roof_pool_take(texts, roof_origin_name(row, by == ROOF_BY_LASTING_ORIGIN));
+    if (by == ROOF_BY_MODULE)
+        return module_name(row);
+    if (by == ROOF_BY_OPERATOR)
+        return *row->operation ? row->operation : "(no operator)";
+    if (by == ROOF_BY_LINE)
+        return *row->line ? row->line : "(no line)";
     if (by == ROOF_BY_NVTX)
         return *row->nvtx ? row->nvtx : "(no range)";
     if (by != ROOF_BY_RANK)

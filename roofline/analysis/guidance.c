@@ -3,21 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "roofline/analysis/lead.h"
 #include "roofline/analysis/ncu_command.h"
-#include "roofline/analysis/order.h"
 #include "roofline/support/memory.h"
 
 /* A flag of parts that take less of a line's time says little about the line. */
 #define TELLING_SHARE 0.1
-
-int roof_guidance_order(const void *left, const void *right)
-{
-    const struct roof_row *a = *(const struct roof_row *const *)left;
-    const struct roof_row *b = *(const struct roof_row *const *)right;
-    int order = roof_order_falling(roof_row_saving_ns(a), roof_row_saving_ns(b));
-    order = order ? order : roof_order_falling(a->total_time_ns, b->total_time_ns);
-    return order ? order : (a > b) - (a < b);
-}
 
 /* These say how a row was measured, or why it is incomplete, and leave its figures as they seem. */
 static bool is_routine(const char *flag)
@@ -77,11 +68,7 @@ static void take_stated(struct roof_guidance *guidance, const struct roof_group 
 
 struct roof_guidance roof_guidance_of(const struct roof_row *line, const struct roof_group *group)
 {
-    struct roof_guidance guidance = {.lead = group->parts[0]};
-    for (size_t i = 1; i < group->count; i++) {
-        if (roof_guidance_order(&group->parts[i], &guidance.lead) < 0)
-            guidance.lead = group->parts[i];
-    }
+    struct roof_guidance guidance = {.lead = roof_lead_of(group->parts, group->count)};
     bool named_otherwise = strcmp(group->name, guidance.lead->kernel) != 0;
     if (group->count > 1 || named_otherwise) {
         guidance.part = roof_variant_of(guidance.lead, group->parts, group->count, named_otherwise);

@@ -20,7 +20,4 @@ struct roof_guidance roof_guidance_of(const struct roof_row *line, const struct 
 /* Its command, or else one for the lead; "" if that has no kernel. The caller frees it. */
 char *roof_guidance_any_command(const struct roof_guidance *guidance);
 
-/* For qsort() on pointers to rows: the most to win first, then the longest. */
-int roof_guidance_order(const void *left, const void *right);
-
 #endif

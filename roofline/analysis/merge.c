@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "roofline/analysis/lead.h"
 #include "roofline/analysis/order.h"
+#include "roofline/analysis/origin.h"
 #include "roofline/analysis/processes.h"
 #include "roofline/model/columns.h"
 #include "roofline/model/metrics.h"
@@ -178,11 +180,12 @@ static const struct roof_metric_cell *merge_metrics(const struct parts *parts,
 static void add_launches(const struct parts *parts, struct roof_row *merged)
 {
     merged->launches = merged->timed_launches = merged->total_time_ns = NAN;
-    merged->useful_flops = merged->useful_bytes = NAN;
+    merged->steady_launches = merged->useful_flops = merged->useful_bytes = NAN;
     for (size_t i = 0; i < parts->count; i++) {
         const struct roof_row *part = parts->rows[i];
         roof_add_known(&merged->launches, part->launches);
         roof_add_known(&merged->timed_launches, part->timed_launches);
+        roof_add_known(&merged->steady_launches, part->steady_launches);
         roof_add_known(&merged->total_time_ns, part->total_time_ns);
         roof_add_known(&merged->useful_flops, part->useful_flops * part->launches);
         roof_add_known(&merged->useful_bytes, part->useful_bytes * part->launches);
@@ -212,7 +215,7 @@ static void merge_standing(const struct parts *parts, struct roof_row *merged)
     }
 }
 
-static void merge_origins(const struct parts *parts, struct roof_row *merged)
+static void merge_sources(const struct parts *parts, struct roof_row *merged)
 {
     static const char *const sources[] = {"counted", "instrumented", "replayed",
                                           "matched", "declared",     "timed"};
@@ -276,7 +279,9 @@ struct roof_row roof_merge_rows(const struct roof_row *const *rows, size_t count
     merged.metrics = merge_metrics(&parts, texts);
     roof_row_derive(&merged);
     merge_standing(&parts, &merged);
-    merge_origins(&parts, &merged);
+    merge_sources(&parts, &merged);
+    merged.cause = roof_lead_of(rows, count)->cause;
+    roof_origin_merge(rows, count, &merged);
     return merged;
 }
 

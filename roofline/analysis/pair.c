@@ -2,7 +2,17 @@
 
 #include <string.h>
 
+#include "roofline/analysis/origin.h"
 #include "roofline/support/memory.h"
+
+enum roof_grouping roof_pairs_grouping(enum roof_grouping by, const struct roof_table *before,
+                                       const struct roof_table *after)
+{
+    if (by != ROOF_BY_ORIGIN)
+        return by == ROOF_BY_ROW ? ROOF_BY_SHAPE : by;
+    return roof_origin_names_any(before) && roof_origin_names_any(after) ? ROOF_BY_LASTING_ORIGIN
+                                                                         : ROOF_BY_KERNEL;
+}
 
 struct roof_pair *roof_pairs_make(const struct roof_groups *before, const struct roof_groups *after,
                                   size_t *count)

@@ -1,4 +1,4 @@
-/* Finds the same kernel, range, rank or shape in two runs. */
+/* Finds the same origin, kernel, range, rank or shape in two runs. */
 #ifndef ROOF_ANALYSIS_PAIR_H
 #define ROOF_ANALYSIS_PAIR_H
 
@@ -10,6 +10,10 @@
 struct roof_pair {
     const struct roof_row *before, *after;
 };
+
+/* The grouping whose names pair these runs. Origins do only if both have them. */
+enum roof_grouping roof_pairs_grouping(enum roof_grouping by, const struct roof_table *before,
+                                       const struct roof_table *after);
 
 /* Both must be grouped alike. The caller frees the array; it points into both. */
 struct roof_pair *roof_pairs_make(const struct roof_groups *before, const struct roof_groups *after,

@@ -17,7 +17,7 @@ int roof_processes_order(const struct roof_row *a, const struct roof_row *b)
     return order ? order : strcmp(a->device_uuid, b->device_uuid);
 }
 
-static int compare_origins(const void *left, const void *right)
+int roof_processes_compare(const void *left, const void *right)
 {
     return roof_processes_order(*(const struct roof_row *const *)left,
                                 *(const struct roof_row *const *)right);
@@ -92,15 +92,15 @@ struct roof_processes roof_processes_find(const struct roof_row *rows, size_t co
     bool in_order = true; /* as the rows of one process are */
     for (size_t i = 0; i < count; i++) {
         sorted[i] = &rows[i];
-        in_order = in_order && (i == 0 || compare_origins(&sorted[i - 1], &sorted[i]) <= 0);
+        in_order = in_order && (i == 0 || roof_processes_compare(&sorted[i - 1], &sorted[i]) <= 0);
     }
     if (!in_order)
-        qsort(sorted, count, sizeof(const struct roof_row *), compare_origins);
+        qsort(sorted, count, sizeof(const struct roof_row *), roof_processes_compare);
 
     struct roof_processes all = {.items = roof_array(count, sizeof *all.items),
                                  .split = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || compare_origins(&sorted[i - 1], &sorted[i]) != 0)
+        if (i == 0 || roof_processes_compare(&sorted[i - 1], &sorted[i]) != 0)
             all.items[all.count++] = process_of(sorted[i], texts);
         struct roof_process *process = &all.items[all.count - 1];
         bool waits = roof_row_has_flag(sorted[i], "waits");

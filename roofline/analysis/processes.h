@@ -34,6 +34,8 @@ struct roof_processes {
 
 /* As for qsort(); 0 for rows of one process on one GPU. */
 int roof_processes_order(const struct roof_row *a, const struct roof_row *b);
+/* The same for pointers to rows. */
+int roof_processes_compare(const void *left, const void *right);
 
 /* Names go into `texts`. */
 struct roof_processes roof_processes_find(const struct roof_row *rows, size_t count,

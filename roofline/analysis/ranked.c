@@ -23,9 +23,10 @@ static const struct roof_row *row_of(const struct roof_ranked *ranked, size_t gr
 
 struct roof_ranked roof_ranked_make(const struct roof_table *table,
                                     const struct roof_row *const *rows, size_t count,
-                                    enum roof_grouping by)
+                                    enum roof_grouping by, bool by_step)
 {
     struct roof_ranked ranked = {.table = table,
+                                 .by_step = by_step,
                                  .list = roof_array(count, sizeof(const struct roof_row *))};
     memcpy(ranked.list, rows, count * sizeof(const struct roof_row *));
     ranked.groups = roof_groups_find(ranked.list, count, by, &ranked.texts, &ranked.count);
@@ -38,9 +39,14 @@ struct roof_ranked roof_ranked_make(const struct roof_table *table,
             *ranked.merged[i] = roof_merge_rows(group->parts, group->count, &ranked.texts);
         }
         /* Rounded as in the CSV, so that a report keeps its order when it is read again. */
-        double saving_ns = round(roof_merge_sums(table, group->parts, group->count).saving_ns);
+        struct roof_sums sums = roof_merge_sums(table, group->parts, group->count);
         ranked.ranks[i] =
-            (struct roof_rank){saving_ns, round(row_of(&ranked, i)->total_time_ns), i};
+            (struct roof_rank){round(sums.saving_ns), round(row_of(&ranked, i)->total_time_ns), i};
+        if (by_step)
+            ranked.ranks[i] =
+                sums.step_time_ns > 0
+                    ? (struct roof_rank){round(sums.step_saving_ns), round(sums.step_time_ns), i}
+                    : (struct roof_rank){NAN, NAN, i};
     }
     qsort(ranked.ranks, ranked.count, sizeof *ranked.ranks, compare_ranks);
     return ranked;

@@ -4,6 +4,7 @@
 
 #include "roofline/analysis/group.h"
 
+/* In one step if the ranking is `by_step`, and else in the whole run. */
 struct roof_rank {
     double saving_ns, time_ns;
     size_t group;
@@ -17,13 +18,14 @@ struct roof_ranked {
     struct roof_row **merged; /* for each group; NULL where it has one part */
     struct roof_rank *ranks;  /* the most to save first, then the longest */
     size_t count;
+    bool by_step;
     struct roof_pool texts;
 };
 
 /* `rows` are some of the table's. The result points into the table, but not into `rows`. */
 struct roof_ranked roof_ranked_make(const struct roof_table *table,
                                     const struct roof_row *const *rows, size_t count,
-                                    enum roof_grouping by);
+                                    enum roof_grouping by, bool by_step);
 void roof_ranked_free(struct roof_ranked *ranked);
 
 static inline const struct roof_group *roof_ranked_group(const struct roof_ranked *ranked,

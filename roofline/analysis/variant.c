@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "roofline/analysis/order.h"
+#include "roofline/analysis/origin.h"
 #include "roofline/model/names.h"
 #include "roofline/model/numbers.h"
+#include "roofline/model/text.h"
 #include "roofline/support/memory.h"
 
 #define KERNEL_WIDTH 48
@@ -16,10 +18,14 @@
 
 /* In the order in which they are tried. Of the amounts, from FLOPS on, a name has at most one. */
 enum aspect {
+    NAME,
+    PHASE,
+    SHAPES,
     KERNEL,
     RANGE,
     GRID,
     BLOCK,
+    LINE,
     RANK,
     PROCESS,
     FLOPS,
@@ -28,11 +34,33 @@ enum aspect {
     ASPECTS
 };
 
+static int kernel_order(const struct roof_row *a, const struct roof_row *b)
+{
+    return a->kernel == b->kernel ? 0 : strcmp(a->kernel, b->kernel);
+}
+
+static int name_order(const struct roof_row *a, const struct roof_row *b)
+{
+    int order = roof_origin_names(a) - roof_origin_names(b);
+    if (order || !roof_origin_names(a))
+        return order ? order : kernel_order(a, b);
+    order = strcmp(a->module, b->module);
+    return order ? order : strcmp(a->operation, b->operation);
+}
+
 static int aspect_order(enum aspect aspect, const struct roof_row *a, const struct roof_row *b)
 {
     switch (aspect) {
+    case NAME:
+        return name_order(a, b);
+    case PHASE:
+        return strcmp(a->phase, b->phase);
+    case SHAPES:
+        return strcmp(a->shapes, b->shapes);
+    case LINE:
+        return strcmp(a->line, b->line);
     case KERNEL:
-        return a->kernel == b->kernel ? 0 : strcmp(a->kernel, b->kernel);
+        return kernel_order(a, b);
     case RANGE:
         return strcmp(a->nvtx, b->nvtx);
     case GRID:
@@ -49,7 +77,7 @@ static int aspect_order(enum aspect aspect, const struct roof_row *a, const stru
 /* FLOPS if there is none before the amounts. */
 static enum aspect first_difference(const struct roof_row *a, const struct roof_row *b)
 {
-    enum aspect aspect = KERNEL;
+    enum aspect aspect = NAME;
     while (aspect < FLOPS && aspect_order(aspect, a, b) == 0)
         aspect++;
     return aspect;
@@ -114,6 +142,14 @@ static char *amount(double value, const char *unit, const char *unknown)
 static char *describe(enum aspect aspect, const struct roof_row *row, size_t outer)
 {
     switch (aspect) {
+    case NAME:
+        return roof_origin_name(row, true);
+    case PHASE:
+        return roof_format("%s", row->phase);
+    case SHAPES:
+        return roof_format("%s", row->shapes);
+    case LINE:
+        return roof_format("%s", *row->line ? row->line : "no line");
     case KERNEL:
         return short_kernel(row->kernel);
     case RANGE:
@@ -143,9 +179,9 @@ static void extend(struct roof_variant *variant, enum aspect aspect, const struc
     char *words = describe(aspect, row, outer);
     size_t used = strlen(variant->text), length = strlen(words), most = sizeof variant->text / 3;
     const char *start = length > most ? words + length - most : words;
-    while (start > words && (*start & 0xc0) == 0x80)
+    while (start > words && roof_text_splits(start))
         start++;
-    if (used + strlen(start) + sizeof ", ~" <= sizeof variant->text)
+    if (*start && used + strlen(start) + sizeof ", ~" <= sizeof variant->text)
         snprintf(variant->text + used, sizeof variant->text - used, "%s%s%s", used ? ", " : "",
                  start > words ? "~" : "", start);
     free(words);
@@ -159,13 +195,18 @@ struct roof_variant roof_variant_of(const struct roof_row *row, const struct roo
     for (size_t i = 0; i < count; i++) {
         enum aspect aspect = first_difference(row, rows[i]);
         needed[aspect] = true;
+        needed[LINE] |= *row->line && aspect_order(LINE, row, rows[i]) != 0;
         if (aspect == RANGE && outer_length(row->nvtx, rows[i]->nvtx) < outer)
             outer = outer_length(row->nvtx, rows[i]->nvtx);
+    }
+    if (!roof_origin_names(row)) {
+        needed[KERNEL] |= needed[NAME];
+        needed[NAME] = false;
     }
     needed[FLOPS] = false;
     needed[telling_amount(row, rows, count)] = true;
     struct roof_variant variant = {""};
-    for (enum aspect aspect = KERNEL; aspect < ASPECTS; aspect++) {
+    for (enum aspect aspect = NAME; aspect < ASPECTS; aspect++) {
         if (needed[aspect])
             extend(&variant, aspect, row, outer);
     }
@@ -199,7 +240,7 @@ struct roof_variant *roof_variants_of(const struct roof_row *const *rows, size_t
     qsort_r(places, count, sizeof *places, by_aspects, (void *)rows);
     for (size_t i = 0; i < count; i++)
         sorted[i] = rows[places[i]];
-    for (enum aspect aspect = RANGE; aspect <= FLOPS; aspect++) {
+    for (enum aspect aspect = PHASE; aspect <= FLOPS; aspect++) {
         for (size_t first = 0, end = 1; first < count; first = end++) {
             while (end < count && first_difference(sorted[first], sorted[end]) >= aspect)
                 end++;

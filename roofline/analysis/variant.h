@@ -1,6 +1,6 @@
 /*
- * Names rows by what differs among them: the kernel, range, grid, block or process, and where those
- * are the same, the FLOPs, bytes or time of a launch.
+ * Names rows by what differs among them: the origin, kernel, range, grid, block, line or process,
+ * and where those are the same, the FLOPs, bytes or time of a launch.
  */
 #ifndef ROOF_ANALYSIS_VARIANT_H
 #define ROOF_ANALYSIS_VARIANT_H
@@ -18,7 +18,8 @@ struct roof_variant {
 struct roof_variant roof_variant_of(const struct roof_row *row, const struct roof_row *const *rows,
                                     size_t count, bool with_kernel);
 
-/* For each row among those of its kernel, in their order. The caller frees the array. */
+/* For each row among those of its name, which is its origin or else its kernel, in their order. The
+ * caller frees the array. */
 struct roof_variant *roof_variants_of(const struct roof_row *const *rows, size_t count);
 
 #endif

@@ -1,5 +1,6 @@
 # The scripts become one, in this order.
-set(scripts format.js model.js view.js labels.js plot.js strip.js details.js table.js controls.js main.js)
+set(scripts format.js model.js view.js labels.js plot.js strip.js details.js table.js modules.js
+            controls.js main.js)
 string(REPLACE ";" "," script_list "${scripts}")
 list(TRANSFORM scripts PREPEND page/)
 add_custom_command(OUTPUT page.c

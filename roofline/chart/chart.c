@@ -47,7 +47,7 @@ static void sum_up(struct roof_panel *panel)
 {
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
-        if (entry->absence != ROOF_GONE) {
+        if (roof_absence_counts(entry->absence)) {
             panel->time_ns += entry->time_ns;
             panel->guessed |= roof_row_has_flag(entry->row, ROOF_FLAG_GUESSED);
         }

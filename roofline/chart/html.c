@@ -5,6 +5,7 @@
 
 #include "roofline/analysis/guidance.h"
 #include "roofline/analysis/order.h"
+#include "roofline/analysis/origin.h"
 #include "roofline/chart/formats.h"
 #include "roofline/chart/notes.h"
 #include "roofline/chart/points.h"
@@ -136,9 +137,11 @@ static json_t *metrics_json(const struct roof_row *row, struct texts *texts)
     return array;
 }
 
-static void add_words(json_t *array, const struct roof_entry *entry, struct texts *texts)
+static void add_words(json_t *array, const struct roof_entry *entry, bool has_modules,
+                      struct texts *texts)
 {
     const struct roof_row *row = entry->row;
+    char *origin = roof_origin_text(row);
     struct roof_group alone = {row->kernel, &row, 1};
     struct roof_guidance guidance = roof_guidance_of(row, entry->group ? entry->group : &alone);
     char *command = roof_guidance_any_command(&guidance);
@@ -154,15 +157,19 @@ static void add_words(json_t *array, const struct roof_entry *entry, struct text
                            guidance.cautions,
                            guidance.part.text,
                            gone ? "" : guidance.advice.text,
-                           gone ? "" : command};
+                           gone ? "" : command,
+                           origin,
+                           has_modules ? row->module : ""};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         json_array_append_new(array, text_index(texts, words[i]));
+    free(origin);
     free(command);
     free(guidance.command);
 }
 
 /* In the order in which page/model.js reads them. */
-static json_t *entry_json(const struct roof_entry *entry, json_t *cells, struct texts *texts)
+static json_t *entry_json(const struct roof_entry *entry, json_t *cells, bool has_modules,
+                          struct texts *texts)
 {
     const struct roof_row *row = entry->row;
     /* The page's own switches decide the other absences. */
@@ -173,7 +180,7 @@ static json_t *entry_json(const struct roof_entry *entry, json_t *cells, struct 
                   number(row->launches), number(entry->time_ns), number(row->roof_percent),
                   number(entry->own_roof), counts_json(row), counts_json(entry->old), cells,
                   metrics_json(row, texts));
-    add_words(array, entry, texts);
+    add_words(array, entry, has_modules, texts);
     return array;
 }
 
@@ -184,8 +191,8 @@ static void write_panel(FILE *out, const struct roof_chart *chart, const struct 
     struct further further = find_further();
     const struct roof_row *usual = panel->entries[0].row;
     write_json(out, "{\"about\":",
-               json_pack("{so so ss so so so so}", "heading",
-                         taken_string(roof_notes_heading(chart, panel)), "cautions",
+               json_pack("{ss so so ss so so so so}", "steps", roof_notes_steps(chart, panel),
+                         "heading", taken_string(roof_notes_heading(chart, panel)), "cautions",
                          taken_string(roof_notes_cautions(chart, panel)), "ceilings",
                          roof_caption_ceilings(panel).text, "time", number(panel->time_ns), "work",
                          numbers(panel->rates.work, ROOF_CHART_KINDS), "memory",
@@ -195,7 +202,8 @@ static void write_panel(FILE *out, const struct roof_chart *chart, const struct 
     for (size_t i = 0; i < panel->count; i++) {
         const struct roof_entry *entry = &panel->entries[i];
         json_t *cells = cells_json(entry->row, usual, &further, texts);
-        write_json(out, i ? ",\n" : "\n", entry_json(entry, cells, texts));
+        write_json(out, i ? ",\n" : "\n",
+                   entry_json(entry, cells, chart->options.has_modules, texts));
     }
     fputs("]}", out);
     free(further.columns);
@@ -218,10 +226,10 @@ static json_t *settings_json(const struct roof_chart_options *options)
     }
     for (enum roof_absence absence = 0; absence < ROOF_ABSENCES; absence++)
         json_array_append_new(absences, json_string(roof_caption_absence(absence, 0).text));
-    return json_pack("{so so si si so so so}", "kinds", kinds, "absences", absences, "gone",
-                     ROOF_GONE, "levels", (int)options->levels, "labels",
-                     number(fmin(300, (double)options->labels)), "x", span_json(options->x), "y",
-                     span_json(options->y));
+    return json_pack("{sb so so si si si so so so}", "byStep", options->by_step, "kinds", kinds,
+                     "absences", absences, "gone", ROOF_GONE, "startUp", ROOF_START_UP, "levels",
+                     (int)options->levels, "labels", number(fmin(300, (double)options->labels)),
+                     "x", span_json(options->x), "y", span_json(options->y));
 }
 
 bool roof_chart_write_html(FILE *out, const struct roof_chart *chart)

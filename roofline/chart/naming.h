@@ -7,7 +7,7 @@
 /* Sets each entry's `name`, and its `label` to the same. */
 void roof_chart_name_entries(struct roof_chart *chart);
 
-/* Where the panel has several rows of one kernel, their labels gain what differs among them. */
+/* Where the panel has several rows of one name, their labels gain what differs among them. */
 void roof_panel_label_sweeps(struct roof_chart *chart, struct roof_panel *panel);
 
 #endif

@@ -22,16 +22,22 @@ char *roof_notes_heading(const struct roof_chart *chart, const struct roof_panel
     return printable;
 }
 
+const char *roof_notes_steps(const struct roof_chart *chart, const struct roof_panel *panel)
+{
+    return chart->options.steps && panel == chart->panels ? chart->options.steps : "";
+}
+
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
 
-char *roof_notes_summary(const struct roof_panel *panel)
+char *roof_notes_summary(const struct roof_chart *chart, const struct roof_panel *panel)
 {
-    return roof_format("%zu of %zu row%s drawn, %s of GPU time in all, %s",
+    return roof_format("%zu of %zu row%s drawn, %s of GPU time in %s, %s",
                        panel->plotted + panel->strip.count, panel->count, plural(panel->count),
                        roof_format_duration(panel->time_ns > 0 ? panel->time_ns : NAN).text,
+                       chart->options.by_step ? "the steps" : "all",
                        roof_caption_ceilings(panel).text);
 }
 
@@ -120,12 +126,14 @@ static void write_absences(FILE *out, const struct roof_chart *chart,
         time_ns[panel->entries[i].absence] += panel->entries[i].time_ns;
     }
     for (enum roof_absence absence = ROOF_NO_FLOPS + 1; absence < ROOF_ABSENCES; absence++) {
-        if (!rows[absence])
+        if (!rows[absence] || (absence == ROOF_START_UP && chart->options.follows_report))
             continue;
         fprintf(out, "Not drawn. %s (%zu row%s",
                 roof_caption_absence(absence, chart->options.levels).text, rows[absence],
                 plural(rows[absence]));
-        if (absence != ROOF_GONE && time_ns[absence] > 0)
+        if (absence == ROOF_START_UP && time_ns[absence] > 0)
+            fprintf(out, ", %s", roof_format_duration(time_ns[absence]).text);
+        if (roof_absence_counts(absence) && time_ns[absence] > 0)
             fprintf(out, ", %s of GPU time", roof_caption_share(panel, time_ns[absence]).text);
         fputc(')', out);
         write_names(out, panel, absence, chart->options.listed);

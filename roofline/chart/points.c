@@ -1,5 +1,7 @@
 #include "roofline/chart/points.h"
 
+#include "roofline/analysis/steady.h"
+
 static const struct roof_spot nowhere = {{NAN, NAN, NAN}, NAN, {NAN, NAN, NAN}};
 
 /* The colour follows the largest count, so that a point lies under the roof of its own colour. */
@@ -103,8 +105,11 @@ struct roof_entry roof_entry_locate(const struct roof_subject *subject,
     };
     entry.kind = largest_kind(entry.row);
     entry.time_ns = total_time(entry.row);
+    if (options->by_step && roof_row_is_steady(entry.row) && entry.row->launches > 0)
+        entry.time_ns *= fmin(entry.row->steady_launches / entry.row->launches, 1);
     if (subject->row)
-        entry.absence = locate(entry.row, options, &entry.spot);
+        entry.absence =
+            subject->is_start_up ? ROOF_START_UP : locate(entry.row, options, &entry.spot);
     if (entry.old && roof_entry_is_drawn(&entry))
         locate(entry.old, options, &entry.old_spot);
     return entry;

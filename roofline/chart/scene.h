@@ -25,6 +25,7 @@ enum roof_absence {
     ROOF_TIME_UNKNOWN,
     ROOF_OUTSIDE,
     ROOF_GONE,
+    ROOF_START_UP,
     ROOF_ABSENCES
 };
 
@@ -42,15 +43,19 @@ struct roof_span {
 struct roof_subject {
     const struct roof_row *row, *old;
     const struct roof_group *group; /* of which `row` is merged, or NULL */
+    bool is_start_up;
 };
 
 struct roof_chart_options {
     unsigned levels;       /* a bit for each enum roof_level */
     struct roof_span x, y; /* fitted to the data where low == high */
     const char *title;     /* or NULL */
+    const char *steps;     /* what there is to say of the steady state, or NULL */
     size_t labels;         /* how many points to name */
     size_t listed;         /* how many names to give for each absence, and in the strip */
     size_t name_width, label_width;
+    bool by_step;        /* times and shares are those of the steady state */
+    bool has_modules;    /* no point is of several, so they can make a tree */
     bool follows_report; /* which has explained the flags */
 };
 
@@ -59,7 +64,7 @@ struct roof_entry {
     const struct roof_row *old;
     const struct roof_group *group; /* of which `row` is merged, or NULL */
     const char *name;               /* short and printable */
-    const char *label; /* the name, and what sets the row apart from others of its kernel */
+    const char *label; /* the name, and what sets the row apart from others of that name */
     double time_ns;    /* of all launches; 0 if unknown */
     int kind, panel;
     enum roof_absence absence;
@@ -96,7 +101,7 @@ struct roof_panel {
     bool guessed;               /* some of them, for a product that roof does not know */
     struct roof_entry *entries; /* longest total time first */
     size_t count, plotted;
-    double time_ns, longest_ns; /* of all rows; of the longest with a point */
+    double time_ns, longest_ns; /* of the rows that count; of the longest with a point */
     bool has_kind[ROOF_CHART_KINDS], has_level[ROOF_LEVELS], has_arrows;
     struct roof_rates rates;
     struct roof_span x, y;
@@ -113,6 +118,12 @@ struct roof_chart {
     struct roof_pool texts;
     size_t count;
 };
+
+/* Whether its time is a part of the panel's. */
+static inline bool roof_absence_counts(enum roof_absence absence)
+{
+    return absence != ROOF_GONE && absence != ROOF_START_UP;
+}
 
 static inline bool roof_entry_is_drawn(const struct roof_entry *entry)
 {

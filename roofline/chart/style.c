@@ -115,6 +115,7 @@ struct roof_caption roof_caption_absence(enum roof_absence absence, unsigned lev
         [ROOF_TIME_UNKNOWN] = "No time",
         [ROOF_OUTSIDE] = "Outside the axes",
         [ROOF_GONE] = "Only in the old run",
+        [ROOF_START_UP] = "Outside the steps",
     };
     for (int level = 0; level < ROOF_LEVELS; level++) {
         if (levels == 1U << level && absence == ROOF_NO_TRAFFIC)

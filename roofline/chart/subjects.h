@@ -16,12 +16,13 @@ struct roof_grouped_run {
 struct roof_subjects {
     struct roof_subject *items;
     size_t count;
-    struct roof_grouped_run run, old;
+    struct roof_grouped_run run, old, start_up;
 };
 
-/* Reorders the tables' rows. `old` may be NULL. On failure it says why on standard error. */
+/* Reorders the tables' rows. `old` may be NULL. With `by_step`, both runs have a steady state, and
+ * the other rows are set apart. On failure it says why on standard error. */
 bool roof_subjects_make(struct roof_subjects *subjects, struct roof_table *run,
-                        struct roof_table *old, enum roof_grouping by);
+                        struct roof_table *old, enum roof_grouping by, bool by_step);
 void roof_subjects_free(struct roof_subjects *subjects);
 
 #endif

@@ -130,9 +130,10 @@ static void write_panel(struct sheet *sheet, const struct roof_chart *chart,
                         const struct roof_panel *panel)
 {
     char *heading = roof_notes_heading(chart, panel), *notes = roof_notes_all(chart, panel);
-    char *summary = roof_notes_summary(panel);
+    char *summary = roof_notes_summary(chart, panel);
     sheet->y += 10;
     write_paragraphs(sheet, heading, 15, "");
+    write_paragraphs(sheet, roof_notes_steps(chart, panel), KEY_SIZE, "");
     write_paragraphs(sheet, summary, KEY_SIZE, "fill=\"" ROOF_SVG_FAINT "\"");
     sheet->y += 8;
     unsigned unlabelled = 0;

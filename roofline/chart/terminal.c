@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "roofline/analysis/steady.h"
 #include "roofline/chart/chart.h"
 #include "roofline/chart/grid.h"
 #include "roofline/chart/measure.h"
@@ -10,6 +11,7 @@
 #include "roofline/chart/points.h"
 #include "roofline/chart/strip.h"
 #include "roofline/chart/style.h"
+#include "roofline/chart/subjects.h"
 #include "roofline/chart/terminal_plot.h"
 #include "roofline/chart/terminal_strip.h"
 #include "roofline/model/numbers.h"
@@ -123,6 +125,7 @@ static void print_panel(const struct roof_screen *screen, const struct roof_char
     char *heading = roof_notes_heading(chart, panel), *notes = roof_notes_all(chart, panel);
     char *title = roof_format("%s (%s)", heading, roof_caption_ceilings(panel).text);
     print_wrapped(screen, title);
+    print_wrapped(screen, roof_notes_steps(chart, panel));
     if (panel->plotted) {
         size_t keyed = chart->options.labels;
         if (keyed > strlen(ROOF_TERMINAL_KEYS))
@@ -165,17 +168,18 @@ struct roof_chart_options roof_chart_terminal_options(FILE *out)
                                        .label_width = (size_t)name_width(&screen)};
 }
 
-void roof_chart_terminal(FILE *out, const struct roof_row *rows, size_t count)
+void roof_chart_terminal(FILE *out, struct roof_table *table)
 {
-    struct roof_subject *subjects = roof_array(count, sizeof *subjects);
-    for (size_t i = 0; i < count; i++)
-        subjects[i].row = &rows[i];
+    struct roof_steady steady = roof_steady_of(table);
+    struct roof_subjects subjects = {0};
     struct roof_chart_options options = roof_chart_terminal_options(out);
     options.follows_report = true;
+    options.by_step = roof_steady_is_found(&steady);
     struct roof_chart chart;
-    if (roof_chart_build(&chart, subjects, count, &options)) {
+    if (roof_subjects_make(&subjects, table, NULL, ROOF_BY_ORIGIN, options.by_step) &&
+        roof_chart_build(&chart, subjects.items, subjects.count, &options)) {
         roof_chart_write_terminal(out, &chart);
         roof_chart_free(&chart);
     }
-    free(subjects);
+    roof_subjects_free(&subjects);
 }

@@ -6,8 +6,8 @@
 
 #include "roofline/chart/scene.h"
 
-/* The DRAM roofline of derived rows, to go under their report. Nothing if there are no rows. */
-void roof_chart_terminal(FILE *out, const struct roof_row *rows, size_t count);
+/* The DRAM roofline of a report's lines, to go under it. It reorders the table's rows. */
+void roof_chart_terminal(FILE *out, struct roof_table *table);
 
 /* The defaults that suit the terminal behind `out`, or a text file if it is NULL. */
 struct roof_chart_options roof_chart_terminal_options(FILE *out);

@@ -1,5 +1,7 @@
 #include <stdio.h>
 
+#include "roofline/analysis/layers.h"
+#include "roofline/analysis/steady.h"
 #include "roofline/analysis/totals.h"
 #include "roofline/commands/commands.h"
 #include "roofline/model/status.h"
@@ -10,13 +12,17 @@ static const char usage[] =
     "Usage: roof diff [options] OLD NEW\n\n"
     "Shows what moved between two runs in time, FLOPs, bytes and intensity, and what came or "
     "went.\n\n"
-    "  --fail-above PERCENT               Exit with 1 if a kernel or the whole run slowed by\n"
-    "                                     more than this, and by more than noise\n";
+    "  --fail-above PERCENT               Exit with 1 if a line, the GPU time or the step slowed\n"
+    "                                     by more than this, and by more than noise\n";
 
 static bool read_run(struct roof_table *table, size_t which, const struct roof_request *request)
 {
-    if (!roof_table_read(table, request->files[which]) ||
-        !roof_filter_apply(&request->filter, table->rows, &table->count))
+    if (!roof_table_read(table, request->files[which]))
+        return false;
+    if (request->whole_run)
+        roof_steady_forget(table);
+    roof_layers_fold(table);
+    if (!roof_filter_apply(&request->filter, table))
         return false;
     /* A run that recorded nothing must not pass the check. */
     if (!roof_known(request->fail_above) || roof_totals_of_table(table).time_ns > 0)

@@ -10,9 +10,7 @@ void roof_overview_print(FILE *out, struct roof_table *table)
     struct roof_request request = {.print = roof_print_table, .top = KERNELS_SHOWN};
     fputc('\n', out);
     roof_ranking_print_table(out, table, &request);
-    struct roof_groups kernels = roof_groups_make(table->rows, table->count, ROOF_BY_KERNEL);
     fputc('\n', out);
-    roof_chart_terminal(out, kernels.rows, kernels.count);
+    roof_chart_terminal(out, table);
     fputc('\n', out);
-    roof_groups_free(&kernels);
 }

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "roofline/analysis/filter.h"
+#include "roofline/analysis/layers.h"
+#include "roofline/analysis/steady.h"
 #include "roofline/chart/chart.h"
 #include "roofline/chart/formats.h"
 #include "roofline/chart/subjects.h"
@@ -27,13 +29,17 @@ static const char usage[] =
     "Usage: roof plot FILE... [-o OUT.svg|OUT.png|OUT.html] [options]\n\n"
     "Draws the roofline of one run; without -o, in the terminal.\n\n"
     "  -o, --output FILE    where to write; the extension gives the format\n"
-    "  --format FORMAT      svg, png, html or txt, whatever the extension\n"
+    "  --format svg|png|html|txt\n"
+    "                       the format, whatever the extension\n"
     "  --levels LIST        dram (default), l2, l1, several with commas, or all\n"
-    "  --by GROUP           one point for each row (default), kernel, nvtx or rank\n"
+    "  --by " ROOF_GROUPING_CHOICES "\n"
+    "                       what makes one point (default: a row, with layers folded)\n"
     "  --old FILE           draw arrows from this older run; repeat for each file\n"
     "  --kernels REGEX      only kernels that match\n"
     "  --exclude REGEX      no kernels that match\n"
     "  --nvtx REGEX         only rows in a matching NVTX range\n"
+    "  --where REGEX        only where the module, operator, phase or line matches\n"
+    "  --whole-run          draw start-up too, beside the repeating steps\n"
     "  --labels N|all       name the N longest-running points\n"
     "  --list N|all         name N rows without FLOPs, and N of each kind that is not drawn\n"
     "  --x-range LOW:HIGH   the axis of intensity, in FLOPs per byte\n"
@@ -55,7 +61,7 @@ struct request {
     const char *output, *format, *levels, *by, *labels, *list, *x_range, *y_range, *title;
     struct roof_filter filter;
     char **files, **old_files; /* each ends with NULL */
-    bool help;
+    bool help, whole_run;
 };
 
 static bool refuse(const char *message)
@@ -69,7 +75,7 @@ static bool parse_arguments(int argc, char **argv, struct request *request)
     const char **values[] = {
         &request->format,         &request->levels,      &request->by,     &request->filter.kernels,
         &request->filter.exclude, &request->filter.nvtx, &request->labels, &request->list,
-        &request->x_range,        &request->y_range,     &request->title};
+        &request->x_range,        &request->y_range,     &request->title,  &request->filter.where};
     static const struct option options[] = {{"format", required_argument, NULL, 0},
                                             {"levels", required_argument, NULL, 1},
                                             {"by", required_argument, NULL, 2},
@@ -81,6 +87,8 @@ static bool parse_arguments(int argc, char **argv, struct request *request)
                                             {"x-range", required_argument, NULL, 8},
                                             {"y-range", required_argument, NULL, 9},
                                             {"title", required_argument, NULL, 10},
+                                            {"where", required_argument, NULL, 11},
+                                            {"whole-run", no_argument, NULL, 'W'},
                                             {"old", required_argument, NULL, 'O'},
                                             {"output", required_argument, NULL, 'o'},
                                             {"help", no_argument, NULL, 'h'},
@@ -91,6 +99,8 @@ static bool parse_arguments(int argc, char **argv, struct request *request)
             request->output = optarg;
         else if (option == 'O')
             *next_old++ = optarg;
+        else if (option == 'W')
+            request->whole_run = true;
         else if (option == 'h')
             request->help = true;
         else if (option == '?')
@@ -190,11 +200,11 @@ static bool parse_options(const struct request *request, const struct format *fo
 
 static bool parse_grouping(const struct request *request, enum roof_grouping *by)
 {
-    *by = *request->old_files ? ROOF_BY_KERNEL : ROOF_BY_ROW;
+    *by = *request->old_files ? ROOF_BY_ORIGIN : ROOF_BY_ROW;
     if (request->by && !roof_grouping_parse(request->by, by))
         return false;
     return *by != ROOF_BY_ROW || !*request->old_files ||
-           refuse("--old pairs by kernel, nvtx or rank; rows have no name of their own");
+           refuse("--old pairs by name, such as a kernel's; rows have no name of their own");
 }
 
 static bool same_file(const char *path, const char *other)
@@ -204,7 +214,8 @@ static bool same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-static bool read_run(const struct request *request, char **files, struct roof_table *table)
+static bool read_run(const struct request *request, char **files, struct roof_table *table,
+                     struct roof_steady *steady)
 {
     for (; *files; files++) {
         if (request->output && same_file(request->output, *files))
@@ -212,7 +223,21 @@ static bool read_run(const struct request *request, char **files, struct roof_ta
         if (!roof_table_read(table, *files))
             return false;
     }
-    return roof_filter_apply(&request->filter, table->rows, &table->count);
+    if (request->whole_run)
+        roof_steady_forget(table);
+    if (!request->by || strcasecmp(request->by, roof_grouping_names[ROOF_BY_ROW]) != 0)
+        roof_layers_fold(table);
+    *steady = roof_steady_of(table);
+    return roof_filter_apply(&request->filter, table);
+}
+
+/* A filter may have asked for start-up alone. */
+static bool has_steady_rows(const struct roof_table *table)
+{
+    size_t i = 0;
+    while (i < table->count && !roof_row_is_steady(&table->rows[i]))
+        i++;
+    return i < table->count;
 }
 
 struct drawing {
@@ -243,15 +268,22 @@ static bool plot(const struct request *request)
     struct roof_table run = {0}, old = {0};
     struct roof_subjects subjects = {0};
     struct roof_chart chart = {0};
-    const struct roof_filter *filter = &request->filter;
-    bool ok = read_run(request, request->files, &run) &&
-              read_run(request, request->old_files, &old) &&
-              (run.count || refuse(filter->kernels || filter->exclude || filter->nvtx
+    struct roof_steady steady, old_steady;
+    bool ok = read_run(request, request->files, &run, &steady) &&
+              read_run(request, request->old_files, &old, &old_steady) &&
+              (run.count || refuse(roof_filter_is_set(&request->filter)
                                        ? "nothing to plot: no row passes the filters"
-                                       : "nothing to plot: the input has no rows")) &&
-              roof_subjects_make(&subjects, &run, *request->old_files ? &old : NULL, by) &&
-              roof_chart_build(&chart, subjects.items, subjects.count, &options) &&
-              save(request->output, &(struct drawing){format, &chart});
+                                       : "nothing to plot: the input has no rows"));
+    bool has_old = *request->old_files, has_steps = ok && roof_steady_is_found(&steady);
+    char *steps = has_steps ? roof_steady_text(&steady) : NULL;
+    options.steps = steps;
+    options.has_modules = by == ROOF_BY_ROW || by == ROOF_BY_ORIGIN || by == ROOF_BY_MODULE;
+    options.by_step =
+        has_steps && has_steady_rows(&run) && (!has_old || roof_steady_is_found(&old_steady));
+    ok = ok && roof_subjects_make(&subjects, &run, has_old ? &old : NULL, by, options.by_step) &&
+         roof_chart_build(&chart, subjects.items, subjects.count, &options) &&
+         save(request->output, &(struct drawing){format, &chart});
+    free(steps);
     roof_chart_free(&chart);
     roof_subjects_free(&subjects);
     roof_table_free(&old);

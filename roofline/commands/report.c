@@ -9,9 +9,9 @@
 
 static const char usage[] =
     "Usage: roof report [options] FILE...\n\n"
-    "Ranks the kernels of one or more files by the time that they would save at their roof.\n\n"
+    "Ranks the work of one or more files by the time that they would save at their roof.\n\n"
     "  --details                          Show all that the first line's rows hold, and its ncu\n"
-    "                                     command; choose it with --kernels, or more with --top\n";
+    "                                     command; choose it with --where or --kernels\n";
 
 static const char *misuse(const struct roof_request *request)
 {

@@ -1,6 +1,7 @@
 /* All that the rows of a line hold. What they have in common is said once. */
 #include <string.h>
 
+#include "roofline/analysis/lead.h"
 #include "roofline/analysis/order.h"
 #include "roofline/chart/measure.h"
 #include "roofline/model/columns.h"
@@ -145,7 +146,7 @@ static void print_rows(struct view *view, const struct roof_group *group)
         return;
     const struct roof_row **parts = roof_array(group->count, sizeof(const struct roof_row *));
     memcpy(parts, group->parts, group->count * sizeof(const struct roof_row *));
-    qsort(parts, group->count, sizeof(const struct roof_row *), roof_guidance_order);
+    qsort(parts, group->count, sizeof(const struct roof_row *), roof_lead_order);
     for (size_t i = 0; i < group->count; i++)
         print_part(view, parts[i], common, i + 1);
     free(parts);

@@ -5,21 +5,33 @@
 
 #include "roofline/analysis/caveats.h"
 #include "roofline/analysis/change.h"
+#include "roofline/analysis/steady.h"
 #include "roofline/analysis/totals.h"
+#include "roofline/model/text.h"
 
 #define SAME_CLOCK 0.02
 #define SAME_LENGTH 0.005
+/* A step's time hangs on the host, which varies far more than a GPU. */
+#define STEP_NOISE_PERCENT 10
+
+struct difference {
+    struct roof_comparison all;
+    struct roof_steady before, after;
+    double step_percent;
+    bool step_regression;
+};
 
 struct side {
     double launches, time_ns, flops, dram_bytes, intensity;
+    const char *cause;
 };
 
 struct line {
     struct roof_change change;
     struct side before, after;
     double regression;
-    const char *nvtx, *grid, *block, *remark;
-    char remark_text[256];
+    const char *nvtx, *grid, *block, *shape, *causes;
+    char shape_text[256], causes_text[128];
 };
 
 #define LINE(field) offsetof(struct line, field)
@@ -44,25 +56,52 @@ static const struct roof_field line_fields[] = {
     {"old_launches", NULL, LINE(before.launches), ROOF_STYLE_WHOLE, 0},
     {"new_launches", NULL, LINE(after.launches), ROOF_STYLE_WHOLE, 0},
     {"launches_percent", "launches", LINE(change.launches_percent), ROOF_STYLE_PERCENT_CHANGE, 2},
-    /* The last SHAPE_FIELDS tell apart the lines of one kernel, with --by row. */
+};
+/* They tell apart the lines of one kernel, with --by row. */
+static const struct roof_field shape_fields[] = {
     {"nvtx", NULL, LINE(nvtx), ROOF_STYLE_WORD, 0},
     {"grid", NULL, LINE(grid), ROOF_STYLE_WORD, 0},
     {"block", NULL, LINE(block), ROOF_STYLE_WORD, 0},
-    {NULL, "shape", LINE(remark), ROOF_STYLE_REMARK, 0},
+    {NULL, "shape", LINE(shape), ROOF_STYLE_REMARK, 0},
 };
-#define SHAPE_FIELDS 4
+static const struct roof_field cause_fields[] = {
+    {"old_cause", NULL, LINE(before.cause), ROOF_STYLE_WORD, 0},
+    {"new_cause", NULL, LINE(after.cause), ROOF_STYLE_WORD, 0},
+    {NULL, "cause", LINE(causes), ROOF_STYLE_REMARK, 0},
+};
+
+static size_t choose_fields(struct roof_field fields[ROOF_MAX_FIELDS], bool by_row)
+{
+    struct roof_field *end = mempcpy(fields, line_fields, sizeof line_fields);
+    end = mempcpy(end, shape_fields, by_row ? sizeof shape_fields : 0);
+    end = mempcpy(end, cause_fields, sizeof cause_fields);
+    return (size_t)(end - fields);
+}
 
 static struct side side_of(const struct roof_row *row)
 {
     if (!row)
-        return (struct side){NAN, NAN, NAN, NAN, NAN};
-    return (struct side){row->launches, row->time_ns, row->flops, row->bytes[ROOF_DRAM],
-                         row->intensity};
+        return (struct side){NAN, NAN, NAN, NAN, NAN, ""};
+    return (struct side){row->launches,         row->time_ns,   row->flops,
+                         row->bytes[ROOF_DRAM], row->intensity, row->cause};
+}
+
+/* An empty cause may only lack its evidence, and a rule may tip with noise. So the time must move.
+ */
+static void describe_causes(struct line *line)
+{
+    const char *before = line->before.cause, *after = line->after.cause;
+    const char *verdict = line->change.verdict;
+    if (strcmp(before, after) != 0 &&
+        (strcmp(verdict, "faster") == 0 || strcmp(verdict, "slower") == 0))
+        snprintf(line->causes_text, sizeof line->causes_text,
+                 "Its cause was %.32s, and is now %.32s.", *before ? before : "unknown",
+                 *after ? after : "unknown");
 }
 
 static void fill_line(void *context, size_t index, void *item)
 {
-    const struct roof_change *change = &((const struct roof_comparison *)context)->changes[index];
+    const struct roof_change *change = &((const struct difference *)context)->all.changes[index];
     const struct roof_row *row = roof_change_row(change);
     struct line *line = item;
     *line = (struct line){.change = *change,
@@ -72,15 +111,17 @@ static void fill_line(void *context, size_t index, void *item)
                           .nvtx = row->nvtx,
                           .grid = row->grid,
                           .block = row->block,
-                          .remark = line->remark_text};
-    snprintf(line->remark_text, sizeof line->remark_text, "Grid %.32s, block %.32s%s%.160s.",
+                          .shape = line->shape_text,
+                          .causes = line->causes_text};
+    describe_causes(line);
+    snprintf(line->shape_text, sizeof line->shape_text, "Grid %.32s, block %.32s%s%.*s.",
              *row->grid ? row->grid : "-", *row->block ? row->block : "-",
-             *row->nvtx ? ", in " : "", row->nvtx);
+             *row->nvtx ? ", in " : "", roof_text_fit(row->nvtx, 160), row->nvtx);
 }
 
 struct summary {
     struct roof_comparison is;
-    double regressions;
+    double regressions, old_step_ms, new_step_ms, step_percent;
 };
 
 static const struct roof_field summary_fields[] = {
@@ -89,14 +130,19 @@ static const struct roof_field summary_fields[] = {
     {"length_ratio", NULL, offsetof(struct summary, is.length_ratio), ROOF_STYLE_REAL, 0},
     {"time_percent", NULL, offsetof(struct summary, is.total_percent), ROOF_STYLE_REAL, 0},
     {"regressions", NULL, offsetof(struct summary, regressions), ROOF_STYLE_WHOLE, 0},
+    {"old_step_ms", NULL, offsetof(struct summary, old_step_ms), ROOF_STYLE_REAL, 0},
+    {"new_step_ms", NULL, offsetof(struct summary, new_step_ms), ROOF_STYLE_REAL, 0},
+    {"step_percent", NULL, offsetof(struct summary, step_percent), ROOF_STYLE_REAL, 0},
 };
 
 static void fill_summary(void *context, size_t index, void *item)
 {
     (void)index;
-    const struct roof_comparison *all = context;
-    *(struct summary *)item =
-        (struct summary){*all, (double)all->regressions + all->total_regression};
+    const struct difference *runs = context;
+    *(struct summary *)item = (struct summary){
+        runs->all,
+        (double)runs->all.regressions + runs->all.total_regression + runs->step_regression,
+        runs->before.step_ns / 1e6, runs->after.step_ns / 1e6, runs->step_percent};
 }
 
 static void note_conditions(struct roof_document *document, struct roof_totals old,
@@ -147,9 +193,27 @@ static void move_warnings(struct roof_document *document, const struct roof_requ
         document->note_count = 0;
 }
 
-static void note_outcome(struct roof_document *document, const struct roof_comparison *all,
+static void note_steps(struct roof_document *document, const struct difference *runs)
+{
+    if (!roof_known(runs->step_percent))
+        return;
+    roof_document_note(document,
+                       "A step took %s, then %s: %s. The GPU was busy for %s of it, then %s.",
+                       roof_format_duration(runs->before.step_ns).text,
+                       roof_format_duration(runs->after.step_ns).text,
+                       roof_styled(ROOF_STYLE_PERCENT_CHANGE, runs->step_percent).text,
+                       roof_styled(ROOF_STYLE_PERCENT, runs->before.busy_percent).text,
+                       roof_styled(ROOF_STYLE_PERCENT, runs->after.busy_percent).text);
+    const char *note = document->notes[document->note_count - 1];
+    memmove(document->notes + 1, document->notes, (document->note_count - 1) * sizeof note);
+    document->notes[0] = note;
+    document->opening_count = 1;
+}
+
+static void note_outcome(struct roof_document *document, const struct difference *runs,
                          double limit)
 {
+    const struct roof_comparison *all = &runs->all;
     static const char *const verdicts[] = {"slower", "faster", "same", "came",
                                            "went",   "more",   "fewer"};
     size_t tally[ROOF_COUNT(verdicts)] = {0};
@@ -167,30 +231,50 @@ static void note_outcome(struct roof_document *document, const struct roof_compa
                            all->regressions, limit);
     if (all->total_regression)
         roof_document_note(document, "Regression: the GPU time grew by more than %g%%.", limit);
-    if (roof_known(limit) && !all->regressions && !all->total_regression)
+    if (runs->step_regression)
+        roof_document_note(document, "Regression: the step's time grew by more than %g%%.", limit);
+    if (roof_known(limit) && !all->regressions && !all->total_regression && !runs->step_regression)
         roof_document_note(document, "No regression above %g%%.", limit);
+}
+
+/* A filter leaves a part of each step, whose time is not known. */
+static struct difference compare_steps(struct roof_table *before, struct roof_table *after,
+                                       const struct roof_request *request)
+{
+    struct difference runs = {.before = roof_steady_of(before), .after = roof_steady_of(after)};
+    if (roof_filter_is_set(&request->filter))
+        runs.before.step_ns = runs.after.step_ns = NAN;
+    runs.step_percent = 100 * (runs.after.step_ns / runs.before.step_ns - 1);
+    runs.step_regression =
+        runs.step_percent > request->fail_above && runs.step_percent > STEP_NOISE_PERCENT;
+    return runs;
 }
 
 bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_table *after,
                            const struct roof_request *request)
 {
     struct roof_pool ranges = {0};
-    roof_ranges_cut(before->rows, before->count, request->depth, &ranges);
-    roof_ranges_cut(after->rows, after->count, request->depth, &ranges);
-    bool by_row = request->by == ROOF_BY_ROW;
-    enum roof_grouping by = by_row ? ROOF_BY_SHAPE : request->by;
+    struct difference steps = compare_steps(before, after, request);
+    if (roof_steady_is_found(&steps.before) && roof_steady_is_found(&steps.after)) {
+        roof_steady_keep(before);
+        roof_steady_keep(after);
+    }
+    roof_paths_cut(before, request->by, request->depth, &ranges);
+    roof_paths_cut(after, request->by, request->depth, &ranges);
+    struct roof_field fields[ROOF_MAX_FIELDS];
+    size_t field_count = choose_fields(fields, request->by == ROOF_BY_ROW);
+    enum roof_grouping by = roof_pairs_grouping(request->by, before, after);
     struct roof_groups old = roof_groups_make(before->rows, before->count, by);
     struct roof_groups new = roof_groups_make(after->rows, after->count, by);
-    struct roof_comparison all = roof_compare(&old, &new, request->fail_above);
+    struct roof_comparison all = steps.all = roof_compare(&old, &new, request->fail_above);
     struct roof_document document = {
-        .sheets = {{"rows", roof_grouping_title(request->by), line_fields,
-                    ROOF_COUNT(line_fields) - (by_row ? 0 : SHAPE_FIELDS), all.count, fill_line,
-                    false},
+        .sheets = {{"rows", roof_grouping_title(by), fields, field_count, all.count, fill_line,
+                    false, 0},
                    {"totals", NULL, summary_fields, ROOF_COUNT(summary_fields), 1, fill_summary,
-                    true}},
+                    true, 0}},
         .sheet_count = 2,
         .top = request->top,
-        .context = &all,
+        .context = &steps,
     };
     document.heading = roof_document_text(
         &document, "GPU time %s, then %s: %s%s", roof_format_duration(all.before_ns).text,
@@ -204,7 +288,8 @@ bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_tab
     note_conditions(&document, runs[0], runs[1], all.length_ratio);
     note_sources(&document, &all);
     move_warnings(&document, request);
-    note_outcome(&document, &all, request->fail_above);
+    note_steps(&document, &steps);
+    note_outcome(&document, &steps, request->fail_above);
     roof_request_note_caveats(request, &document,
                               (runs[0].caveats | runs[1].caveats) & 1U << ROOF_CAVEAT_FOOTPRINT);
     request->print(out, &document);
@@ -214,5 +299,5 @@ bool roof_difference_print(FILE *out, struct roof_table *before, struct roof_tab
     free(all.changes);
     roof_groups_free(&old);
     roof_groups_free(&new);
-    return all.regressions > 0 || all.total_regression;
+    return all.regressions > 0 || all.total_regression || steps.step_regression;
 }

@@ -21,7 +21,8 @@ const char *roof_document_text(struct roof_document *document, const char *forma
 
 size_t roof_sheet_shown(const struct roof_document *document, const struct roof_sheet *sheet)
 {
-    return document->top && document->top < sheet->count ? document->top : sheet->count;
+    size_t top = sheet->top ? sheet->top : document->top;
+    return top && top < sheet->count ? top : sheet->count;
 }
 
 char **roof_sheet_names(const struct roof_document *document, const struct roof_sheet *sheet,

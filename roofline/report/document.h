@@ -8,10 +8,10 @@
 #include "roofline/model/numbers.h"
 #include "roofline/read/pool.h"
 
-#define ROOF_MAX_FIELDS 160
-#define ROOF_MAX_SHEETS 4
+#define ROOF_MAX_FIELDS 192
+#define ROOF_MAX_SHEETS 5
 #define ROOF_MAX_NOTES 24
-#define ROOF_MAX_ITEM_SIZE 2048
+#define ROOF_MAX_ITEM_SIZE 4096
 
 #define ROOF_COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -55,6 +55,7 @@ struct roof_sheet {
     size_t count;
     void (*fill)(void *context, size_t index, void *item);
     bool single; /* one item, which JSON gives as an object */
+    size_t top;  /* if not 0, in the place of the document's */
 };
 
 struct roof_document {
@@ -63,8 +64,8 @@ struct roof_document {
     size_t sheet_count;
     size_t top; /* the most items of a sheet to show; 0 for all */
     const char *notes[ROOF_MAX_NOTES];
-    size_t note_count;
-    void *context; /* for `fill` */
+    size_t note_count, opening_count; /* people see that many notes before the sheets */
+    void *context;                    /* for `fill` */
     struct roof_pool texts;
 };
 

@@ -102,12 +102,17 @@ void roof_print_markdown(FILE *out, const struct roof_document *document)
     fputs("### ", out);
     print_escaped(out, document->heading);
     fputc('\n', out);
+    for (size_t i = 0; i < document->opening_count; i++) {
+        fputc('\n', out);
+        print_escaped(out, document->notes[i]);
+        fputc('\n', out);
+    }
     for (size_t i = 0; i < document->sheet_count; i++) {
         if (document->sheets[i].name_title && document->sheets[i].count > 0)
             print_sheet(out, document, &document->sheets[i]);
     }
-    for (size_t i = 0; i < document->note_count; i++) {
-        fputs(i ? "- " : "\n- ", out);
+    for (size_t i = document->opening_count; i < document->note_count; i++) {
+        fputs(i > document->opening_count ? "- " : "\n- ", out);
         print_escaped(out, document->notes[i]);
         fputc('\n', out);
     }

@@ -172,12 +172,14 @@ void roof_print_table(FILE *out, const struct roof_document *document)
 {
     struct roof_text_screen screen = roof_text_screen_of(out);
     roof_text_screen_wrap(&screen, screen.bold, 0, document->heading);
+    for (size_t i = 0; i < document->opening_count; i++)
+        roof_text_screen_wrap(&screen, "", 0, document->notes[i]);
     for (size_t i = 0; i < document->sheet_count; i++) {
         if (document->sheets[i].name_title && document->sheets[i].count > 0)
             print_sheet(&screen, document, &document->sheets[i]);
     }
-    if (document->note_count > 0)
+    if (document->note_count > document->opening_count)
         fputc('\n', out);
-    for (size_t i = 0; i < document->note_count; i++)
+    for (size_t i = document->opening_count; i < document->note_count; i++)
         roof_text_screen_wrap(&screen, "", 0, document->notes[i]);
 }

@@ -4,7 +4,8 @@
 
 #include "roofline/report/request.h"
 
-/* Prints nothing and returns false if a pattern is bad. A depth cuts the table's ranges. */
+/* Prints nothing and returns false if a pattern is bad. It folds the table's layers, and a depth
+ * cuts its paths. */
 bool roof_ranking_print_table(FILE *out, struct roof_table *table,
                               const struct roof_request *request);
 

@@ -5,6 +5,7 @@
 #include "roofline/support/memory.h"
 
 #define UNEVEN_PERCENT 5
+#define IDLE_SHARE 0.25
 
 static struct roof_short_text share(double part, double whole)
 {
@@ -22,7 +23,12 @@ static void note_savings(struct roof_report *report)
         roof_document_note(document,
                            "The filter keeps %s of the GPU time; shares are of all of it.",
                            share(totals->time_ns, report->run.time_ns).text);
-    if (roof_known(report->sums.saving_ns))
+    if (report->shows_steps && roof_known(report->sums.step_saving_ns))
+        roof_document_note(document,
+                           "At their roofs the kernels would save %s a step, %s of their time.",
+                           roof_format_duration(report->sums.step_saving_ns).text,
+                           share(report->sums.step_saving_ns, report->steady.kernel_ns).text);
+    else if (roof_known(report->sums.saving_ns))
         roof_document_note(document,
                            "At their roofs the kernels would save %s, %s of the GPU time.",
                            roof_format_duration(report->sums.saving_ns).text,
@@ -41,8 +47,9 @@ static void note_hidden_point(struct roof_report *report)
 {
     struct roof_document *document = &report->document;
     const struct roof_rank *ranks = report->points.ranks, *longest = NULL;
+    double all_ns = report->points.by_step ? report->steady.kernel_ns : report->run.time_ns;
     for (size_t i = roof_sheet_shown(document, document->sheets); i < report->points.count; i++) {
-        if (ranks[i].time_ns > (longest ? longest->time_ns : 0.05 * report->run.time_ns))
+        if (ranks[i].time_ns > (longest ? longest->time_ns : 0.05 * all_ns))
             longest = &ranks[i];
     }
     if (!longest)
@@ -50,14 +57,19 @@ static void note_hidden_point(struct roof_report *report)
     char **name =
         roof_allocated(roof_names_shorten(&report->points.groups[longest->group].name, 1, 60));
     roof_document_note(document, "Not shown: %s takes %s of the GPU time, %s.", name[0],
-                       share(longest->time_ns, report->run.time_ns).text,
+                       share(longest->time_ns, all_ns).text,
                        roof_known(longest->saving_ns) ? "with less to win" : "and has no roof");
     roof_names_free(name, 1);
 }
 
 static void note_details(struct roof_report *report)
 {
-    if (report->for_people && report->points.count > 0)
+    if (!report->for_people || report->points.count == 0)
+        return;
+    if (report->by == ROOF_BY_ORIGIN)
+        roof_document_note(&report->document, "`roof report FILE --details --where REGEX` shows "
+                                              "the kernels of one module or operator.");
+    else
         roof_document_note(&report->document, "`roof report FILE --details --kernels REGEX` shows "
                                               "one kernel's rows and its ncu command.");
 }
@@ -72,6 +84,33 @@ static void note_lost(struct roof_report *report)
         roof_document_note(&report->document,
                            "The file is a report whose lines merge processes, so their wall time "
                            "and imbalance are left out. `--by row` would keep both.");
+}
+
+static void note_steps(struct roof_report *report)
+{
+    struct roof_document *document = &report->document;
+    const struct roof_steady *steady = &report->steady;
+    if (!roof_steady_is_found(steady))
+        return;
+    char *text = roof_steady_text(steady);
+    roof_document_note(document, "%s", text);
+    free(text);
+    double idle_ns = steady->step_ns * (1 - steady->busy_percent / 100);
+    if (idle_ns - steady->copy_ns > IDLE_SHARE * steady->step_ns)
+        roof_document_note(document,
+                           "The host is the limit: the GPU waits for %s of each step. "
+                           "Look at input, synchronisation and launch overhead first.",
+                           roof_format_duration(idle_ns).text);
+    else if (idle_ns > IDLE_SHARE * steady->step_ns)
+        roof_document_note(document,
+                           "For %s of each step, the GPU waits for copies or for the host.",
+                           roof_format_duration(idle_ns).text);
+    document->opening_count = document->note_count;
+    roof_document_note(document,
+                       "The steady state has %.0f steps. Start-up and other work outside them took "
+                       "%s, %s of the GPU time.",
+                       steady->steps, roof_format_duration(steady->outside_ns).text,
+                       share(steady->outside_ns, report->run.time_ns).text);
 }
 
 static void note_wall_time(struct roof_report *report)
@@ -93,7 +132,13 @@ static void note_wall_time(struct roof_report *report)
     if (beside_ns > 0)
         roof_document_note(document, "Another %s of copies or counting overlapped those.",
                            roof_format_duration(beside_ns).text);
-    if (split->idle_ns > split->kernel_ns + fmax(split->copy_ns, 0))
+    if (roof_steady_is_found(&report->steady))
+        return;
+    bool idles = split->idle_ns > split->kernel_ns + fmax(split->copy_ns, 0);
+    if (idles && report->steps_were_sought)
+        roof_document_note(document,
+                           "Without a steady state, roof can't tell start-up from a slow host.");
+    else if (idles)
         roof_document_note(document, "The host is the limit: the GPU idles longer than it works. "
                                      "Look at start-up, input and launch overhead first.");
     else if (split->copy_ns > split->kernel_ns)
@@ -130,6 +175,7 @@ static void write_heading(struct roof_report *report)
 void roof_report_add_notes(struct roof_report *report)
 {
     write_heading(report);
+    note_steps(report);
     note_savings(report);
     note_hidden_point(report);
     note_wall_time(report);

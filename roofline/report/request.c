@@ -13,12 +13,15 @@
 #define TOP_FOR_PEOPLE 20
 
 static const char shared_help[] =
-    "  --by kernel|nvtx|rank|row          What makes one line (default kernel)\n"
-    "  --depth N                          Count ranges nested deeper as part of their parents\n"
+    "  --by " ROOF_GROUPING_CHOICES "\n"
+    "                                     What makes one line (default origin, else kernel)\n"
+    "  --depth N                          Count deeper ranges or modules as part of their parents\n"
     "  --format table|csv|json|markdown   The output's form (default table)\n"
     "  --kernels REGEX                    Only kernels whose name matches\n"
     "  --exclude REGEX                    Leave out kernels whose name matches\n"
     "  --nvtx REGEX                       Only launches inside a matching NVTX range\n"
+    "  --where REGEX                      Only where the module, operator, phase or line matches\n"
+    "  --whole-run                        Take start-up and the repeating steps together\n"
     "  --top N                            Lines to show; 0 is all (default 20; CSV, JSON: 0)\n"
     "  -h, --help                         Show this help\n"
     "\n"
@@ -82,12 +85,18 @@ static bool take_option(int option, struct roof_request *request)
     case 'n':
         request->filter.nvtx = optarg;
         return true;
+    case 'w':
+        request->filter.where = optarg;
+        return true;
     case 't':
         return parse_count("top", optarg, &request->top);
     case 'd':
         return parse_count("depth", optarg, &request->depth);
     case 'a':
         return parse_percent(optarg, &request->fail_above);
+    case 'W':
+        request->whole_run = true;
+        return true;
     case 'D':
         request->details = true;
         return true;
@@ -105,10 +114,12 @@ int roof_request_parse(int argc, char **argv, const char *usage, struct roof_req
         {"kernels", required_argument, NULL, 'k'},
         {"exclude", required_argument, NULL, 'x'},
         {"nvtx", required_argument, NULL, 'n'},
+        {"where", required_argument, NULL, 'w'},
         {"top", required_argument, NULL, 't'},
         {"fail-above", required_argument, NULL, 'a'},
         {"depth", required_argument, NULL, 'd'},
         {"details", no_argument, NULL, 'D'},
+        {"whole-run", no_argument, NULL, 'W'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };

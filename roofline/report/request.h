@@ -13,7 +13,7 @@ struct roof_request {
     roof_printer *print;
     size_t top;        /* 0 for all */
     double fail_above; /* NaN if not given */
-    bool details;
+    bool details, whole_run;
     char **files;
     size_t file_count;
 };

@@ -1,6 +1,7 @@
 roof_script_test(test_chart_terminal)
 roof_script_test(test_chart_files)
 roof_script_test(test_chart_labels)
+roof_script_test(test_chart_origins)
 roof_script_test(test_chart_page)
 roof_script_test(test_chart_strip)
 roof_script_test(test_chart_sweeps)

@@ -127,9 +127,10 @@ class Browser:
             self._receive()
 
     def value(self, expression):
-        """What an expression gives, once the page has drawn what it had to."""
+        """What an expression gives, once the page has handled its events and drawn."""
+        events = "await new Promise((done) => setTimeout(done));"
         frame = "await new Promise(requestAnimationFrame);"
-        code = f"(async () => {{ {frame * 2} return ({expression}); }})()"
+        code = f"(async () => {{ {events} {frame * 2} return ({expression}); }})()"
         reply = self.call(
             "Runtime.evaluate", expression=code, awaitPromise=True, returnByValue=True
         )

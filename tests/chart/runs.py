@@ -4,9 +4,13 @@ import csv
 import os
 import random
 import subprocess
+import sys
 import unittest
 
 import harness
+
+sys.path.append(str(harness.SOURCE / "tests" / "report"))
+from models import fine_tune  # noqa: E402, F401
 
 GPU = {
     "device": "Test GPU",

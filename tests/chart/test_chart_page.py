@@ -4,7 +4,7 @@ import json
 
 import harness
 from browser import Browser
-from runs import HOSTILE, PlotCase, crowd, row, with_other_ceilings
+from runs import HOSTILE, PlotCase, crowd, fine_tune, row, with_other_ceilings
 
 FEW = [
     row("stream", flops=1e7, time_ns=4e5, l2_bytes=2e8, nvtx="load"),
@@ -68,6 +68,35 @@ class Page(PlotCase):
         self.assertEqual(
             self.text("summary"), "4 of 5 rows drawn, 1 ms of GPU time in all, measured ceilings"
         )
+
+    def test_the_step_opens_the_page_and_start_up_is_listed_on_request(self):
+        self.show(fine_tune())
+        self.assertRegex(self.text("steps"), "^A step takes 20 ms, and the GPU is busy for 90%")
+        self.assertNotIn("aten::normal_", self.names())
+        self.click("#absences button", "Outside the steps")
+        self.assertEqual(self.names(), ["aten::normal_"])
+
+    def test_the_tree_of_modules_opens_and_chooses_rows(self):
+        self.show(fine_tune())
+        self.assertEqual(self.text("modules"), "Moduleslm_head55.6%model.layers.*40.0%")
+        self.click("#modules summary span", "40.0%")
+        self.click("#modules button", "mlp.up_proj")
+        name = "model.layers.*.mlp.up_proj aten::mm"
+        self.assertEqual(sorted(self.names()), [f"{name} [backward]", f"{name} [forward]"])
+        self.click("#modules button", "mlp.up_proj")
+        self.assertEqual(len(self.names()), 7)
+
+    def test_origins_are_searched_and_stay_text(self):
+        self.show(fine_tune() + [row("k", module=text, line=text) for text in HOSTILE])
+        self.browser.value("search('train.py:42')")
+        self.assertEqual(self.names(), ["aten::_log_softmax"])
+        self.show([row("k", module=text, line=text) for text in HOSTILE])
+        self.assertIn("<img src=x onerror=window.broken=1>", self.text("modules"))
+        self.assertIsNone(self.browser.value("window.broken"))
+
+    def test_a_run_without_modules_has_no_tree(self):
+        self.show(FEW)
+        self.assertTrue(self.browser.value("byId('modules').hidden && byId('steps').hidden"))
 
     def test_hover_shows_details_and_a_click_selects_the_table_row(self):
         self.show(FEW)

@@ -9,7 +9,7 @@ import subprocess
 import harness
 from cases import Case, row, timed
 
-GPT2 = harness.SOURCE / "examples/recorded/gpt2-h200.csv"
+GPT2 = harness.SOURCE / "examples/recorded/gpt2-h100.csv"
 COMPUTE = {"flops_fp32": 9e9, "dram_bytes": 1e6, "peak_tensor_tf32_gflops_per_s": 8e4}
 TINY = {"time_ns": 3000, "dram_bytes": 10, "flops_fp32": 10}
 CUTLASS = "cutlass::Kernel2<cutlass_80_tensorop_bf16_s16816gemm_bf16_128x128_tn_align%d>"
@@ -69,12 +69,16 @@ class Rows(AdviceCase):
             (row("f", l2_bytes=2e9), "50% of the DRAM roof"),
             (row("f", time_ns=8000, dram_bytes=4e6, flops_fp32=0), "50% of the DRAM roof"),
             (row("f", grid="30x1x1"), "50% of the DRAM roof"),
+            (
+                row("f", dram_bytes=7e8, l2_bytes=13e8, peak_l2_gb_per_s=2000),
+                "70% of the DRAM roof",
+            ),
             (row("f", **{**COMPUTE, "flops_fp32": 4e9}), "40% of the fp32 roof"),
             (row("f", flops_fp32=2e9, dram_bytes=1), "20% of the fp32 roof"),
             (product("f", percent=60), "60% of the tensor_bf16 roof"),
             (
-                row("f", l2_bytes=13e8, peak_l2_gb_per_s=2000),
-                "50% of the DRAM roof and 65% of L2's bandwidth",
+                row("f", l2_bytes=11e8, peak_l2_gb_per_s=2000),
+                "50% of the DRAM roof and 55% of L2's bandwidth",
             ),
         ):
             with self.subTest(cells):

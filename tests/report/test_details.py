@@ -6,7 +6,7 @@ import re
 import harness
 from cases import Case, row, timed
 
-GPT2 = harness.SOURCE / "examples/recorded/gpt2-h200.csv"
+GPT2 = harness.SOURCE / "examples/recorded/gpt2-h100.csv"
 RUN = [
     row("f", grid="64x1x1", launches=2, host="node7", a__b=5),
     row("f", grid="4x1x1", launches=30, host="node7", l2_bytes=1234567),
@@ -28,8 +28,8 @@ class Details(Case):
 
     def test_every_cell_of_a_real_row_is_there(self):
         with open(GPT2, newline="") as file:
-            (cells,) = (line for line in csv.DictReader(file) if "flash_bprop" in line["kernel"])
-        text = self.details(GPT2.read_text(), "--kernels=flash_bprop")
+            (cells,) = (line for line in csv.DictReader(file) if "coopB_NTN" in line["kernel"])
+        text = self.details(GPT2.read_text(), "--kernels=coopB_NTN", "--by=kernel")
         _, text = text.split(f"\n{cells.pop('kernel')}\n")
         for name, cell in cells.items():
             with self.subTest(name):

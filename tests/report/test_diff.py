@@ -33,6 +33,16 @@ class Diff(Case):
             [line["effect_ns"] for line in changes.values()], [-1e8, 1e8, 5e7, -2e7, 0]
         )
 
+    def test_a_cause_goes_away(self):
+        slow = row("f", time_ns=2e6, cause="bank-conflicts")
+        mended = row("f", time_ns=5.5e5)
+        line = self.changes([slow], [mended])["f"]
+        self.assertEqual((line["old_cause"], line["new_cause"]), ("bank-conflicts", "at-roof"))
+        for form in "table", "markdown":
+            text = self.diff([slow], [mended], "--format", form).stdout
+            self.assertIn("Its cause was bank-conflicts, and is now at-roof.", text)
+        self.assertNotIn("cause", self.diff([slow], [{**slow, "cause": ""}]).stdout)
+
     def test_ranges_pair_when_their_kernels_change(self):
         changes = self.changes(
             [row("a", nvtx="x/1")], [row("b", nvtx="x/2")], "--by=nvtx", "--depth=1"
@@ -59,6 +69,10 @@ class Diff(Case):
             ],
         )
         self.assertIn("Grid 9x1x1, block 32x1x1, in y.", self.diff(old, new, "--by=row").stdout)
+
+    def test_a_long_range_is_cut_between_characters(self):
+        rows = [row("a", grid="9x1x1", nvtx="ab" + "層" * 60)]
+        self.assertIn(f"ab{'層' * 52}.", self.diff(rows, rows, "--by=row").stdout)
 
     def test_other_numbers_of_launches_are_not_the_same(self):
         old = [row(name, launches=1000) for name in "abc"]

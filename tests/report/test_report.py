@@ -107,6 +107,15 @@ class Numbers(Case):
         (point,) = self.report([row("f"), row("f", source="instrumented")])["rows"]
         self.assertEqual(point["source"], "instrumented")
 
+    def test_the_rows_of_a_sweep_show_their_ranges(self):
+        rows = [row("f", grid="8x1x1", nvtx=size) for size in ("256", "2048")]
+        table = self.roof("report", self.save(rows), "--by=row").stdout
+        self.assertRegex(table, r"(?s)Grid 8x1x1, in (256|2048)\. .*Grid 8x1x1, in (?!\1)\d+\. ")
+
+    def test_a_long_range_is_cut_between_characters(self):
+        rows = [row("f", grid="8x1x1", nvtx="a" + "層" * 60)]
+        self.assertIn(f"a{'層' * 31}. ", self.roof("report", self.save(rows), "--by=row").stdout)
+
     def test_useful_beside_executed(self):
         rows = [
             row("a", nvtx="padded", useful_flops=30e6, useful_bytes=250e6),

@@ -60,11 +60,13 @@ function reasonToggle([reason, { rows, share }]) {
 
 function showNotes() {
   const { time, ceilings, cautions } = state.panel;
-  const matches = state.query.trim() ? `; ${formatCount(state.listed.length)} found` : "";
+  const narrowed = state.query.trim() || state.module;
+  const matches = narrowed ? `; ${formatCount(state.listed.length)} found` : "";
   const drawn = state.drawn.length + state.inStrip.length;
   byId("summary").textContent =
     `${formatCount(drawn)} of ${formatRows(state.rows.length)} drawn, ` +
-    `${formatTime(time || NaN)} of GPU time in all, ${ceilings}${matches}`;
+    `${formatTime(time || NaN)} of GPU time in ${settings.byStep ? "the steps" : "all"}, ` +
+    `${ceilings}${matches}`;
   const reasons = [...state.reasons].map(reasonToggle);
   byId("absences").replaceChildren(...(reasons.length ? ["Not drawn:", ...reasons] : []));
   byId("cautions").textContent = cautions;

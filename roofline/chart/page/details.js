@@ -23,6 +23,7 @@ function factsOf(row) {
   const bound = row.bound && `, ${row.bound} bound`;
   return [
     ["Not drawn", row.reason],
+    ["From", row.origin],
     ["Range", row.nvtx],
     ["Total time", `${formatTime(row.total)} (${formatPercent(row.share)})`],
     ["Launches", `${formatCount(row.launches)} of ${formatTime(row.now.time)}`],

@@ -54,6 +54,9 @@ function changeView(change) {
 function showPanel(index) {
   openPanel(index);
   document.title = byId("heading").textContent = state.panel.heading;
+  byId("steps").textContent = state.panel.steps;
+  byId("steps").hidden = !state.panel.steps;
+  buildModules();
   buildSwitches();
   buildTableHead();
   refresh({ fit: true });

@@ -14,6 +14,7 @@ const state = {
   kinds: settings.kinds.map(() => true),
   layers: { Labels: true, Arrows: true },
   query: "",
+  module: "", // the path that is chosen in the tree
   reason: "", // lists only the rows that are not drawn for this reason
   selected: null,
   hovered: null,
@@ -34,12 +35,14 @@ function readRow(cells, rank) {
   const [name, kernel, nvtx, grid, block, bound, source, flags, cautions, part, advice, command] =
     words.map((at) => texts[at]);
   const row = { rank, kind, absence, name, kernel, nvtx, grid, block, bound, source, flags };
+  [row.origin, row.module] = words.slice(-2).map((at) => texts[at]);
   row.cautions = cautions;
   row.more = { further, metrics, part, advice, command };
-  row.searched = words.slice(0, 3);
+  row.searched = [...words.slice(0, 3), ...words.slice(-2)];
   row.launches = launches ?? NaN;
   row.total = total || NaN;
-  row.share = absence === settings.gone ? NaN : (100 * row.total) / state.panel.time;
+  const hasShare = absence !== settings.gone && absence !== settings.startUp;
+  row.share = hasShare ? (100 * row.total) / state.panel.time : NaN;
   row.percent = percent ?? NaN;
   row.ownRoof = ownRoof ?? NaN; // the y that it can reach, if the drawn roofs are not its own
   row.now = readCounts(counts);
@@ -56,6 +59,8 @@ function openPanel(index) {
   state.panel = panels[index].about;
   state.rows = panels[index].rows.map(readRow);
   state.hasOld = state.rows.some((row) => row.old);
+  state.hasRanges = state.rows.some((row) => row.nvtx);
+  state.hasOrigins = state.rows.some((row) => row.origin);
   state.selected = state.hovered = null;
 }
 
@@ -95,6 +100,12 @@ function locate(row, chosen) {
 
 let lowerTexts = null;
 
+// Start-up is listed only when it is asked for, by its button or by a search.
+function isListed(row) {
+  if (row.absence === settings.startUp) return Boolean(state.query.trim());
+  return !row.levels || state.kinds[row.kind];
+}
+
 function applySwitches() {
   const chosen = LEVELS.filter((_, level) => state.levels[level]).join(" or ");
   const query = state.query.trim().toLowerCase();
@@ -103,7 +114,7 @@ function applySwitches() {
   state.reasons = new Map();
   for (const row of state.rows) {
     locate(row, chosen);
-    row.matches = !found || row.searched.some((at) => found[at]);
+    row.matches = inModule(row, state.module) && (!found || row.searched.some((at) => found[at]));
     if (!row.reason) continue;
     const sum = state.reasons.get(row.reason) ?? { rows: 0, share: 0 };
     sum.rows++;
@@ -118,7 +129,7 @@ function applySwitches() {
   state.listed = state.rows.filter(
     (row) =>
       row.matches &&
-      (state.reason ? row.reason === state.reason : !row.levels || state.kinds[row.kind]),
+      (state.reason ? row.reason === state.reason : isListed(row)),
   );
 }
 

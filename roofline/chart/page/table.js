@@ -4,7 +4,8 @@ const ROW_HEIGHT = 26; // as in page.css
 
 // A column with a `format` holds numbers.
 const COLUMNS = [
-  { title: "Kernel", width: "minmax(260px, 3fr)", value: (row) => row.name },
+  { title: "Name", width: "minmax(260px, 3fr)", value: (row) => row.name },
+  { title: "From", width: "minmax(200px, 3fr)", value: (row) => row.origin },
   { title: "Range", width: "minmax(70px, 1fr)", value: (row) => row.nvtx },
   { title: "Share", width: "76px", value: (row) => row.share, format: formatPercent },
   { title: "Launches", width: "92px", value: (row) => row.launches, format: formatCount },
@@ -32,8 +33,13 @@ const COLUMNS = [
   { title: "Note", width: "minmax(90px, 1fr)", value: (row) => row.reason || row.cautions },
 ];
 
-const sorting = { column: COLUMNS[2], descending: true };
-const shownColumns = () => COLUMNS.filter(({ title }) => title !== "Change" || state.hasOld);
+const BY_SHARE = COLUMNS.find(({ title }) => title === "Share");
+const sorting = { column: BY_SHARE, descending: true };
+
+function shownColumns() {
+  const wanted = { Change: state.hasOld, From: state.hasOrigins, Range: state.hasRanges };
+  return COLUMNS.filter(({ title }) => wanted[title] ?? true);
+}
 
 // Rows with no value come last in either direction.
 function sortTable() {
@@ -63,7 +69,7 @@ function sortTable() {
 function buildTableHead() {
   const columns = shownColumns();
   byId("table").style.setProperty("--columns", columns.map(({ width }) => width).join(" "));
-  if (!columns.includes(sorting.column)) sorting.column = COLUMNS[2];
+  if (!columns.includes(sorting.column)) sorting.column = BY_SHARE;
   const cells = columns.map((column) => {
     const cell = element("div", "", { role: "columnheader", class: column.format ? "number" : "" });
     cell.appendChild(element("button", column.title)).onclick = () => {
