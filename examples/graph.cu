@@ -1,6 +1,5 @@
 /*
- * A CUDA graph. CUPTI does not count a node's arithmetic, so run the step once before
- * capturing it: each node then takes its counts from that launch.
+ * A CUDA graph: the report has a row for each of its nodes.
  *
  *     roof run -- build/examples/graph
  */

@@ -11,20 +11,22 @@ option(ROOF_CUBLASLT "Run the tensor cores in roof peaks and roof selftest, if c
 roof_find_cuda_library(cublaslt cublasLt)
 find_path(ROOF_CUBLASLT_INCLUDE cublasLt.h HINTS "${ROOF_NVCC_INCLUDE}" NO_DEFAULT_PATH)
 # The model's library may be sanitized, so its table of ceilings is compiled again here.
-set(work common/program.c work/gpu.c work/arithmetic.cu work/memory.cu
-    ../roofline/model/ceilings.c ../roofline/model/products.c)
+set(products common/program.c work/gpu.c ../roofline/model/ceilings.c ../roofline/model/products.c)
 if(ROOF_CUBLASLT AND cublaslt AND ROOF_CUBLASLT_INCLUDE)
-    list(APPEND work work/gemm.c work/cublaslt.c)
+    list(APPEND products work/gemm.c work/cublaslt.c)
     get_filename_component(cublaslt_folder "${cublaslt}" DIRECTORY)
 else()
     message(STATUS "No cuBLASLt: roof peaks and roof selftest will leave out the tensor cores")
-    list(APPEND work work/gemm_absent.c)
+    list(APPEND products work/gemm_absent.c)
 endif()
+set(work ${products} work/arithmetic.cu work/memory.cu)
 
 roof_cuda_program(roof-known-work SOURCES known_work/main.c known_work/cases.c known_work/trial.c
                   work/branches.cu work/products.cu ${work})
 roof_cuda_program(roof-peaks SOURCES peaks/main.c peaks/measure.c peaks/bandwidth.c peaks/fma.c
                   peaks/tensor.c ${work})
+roof_cuda_program(roof-causes SOURCES causes/main.c causes/memory.cu causes/instructions.cu
+                  causes/grids.cu causes/library.c ${products})
 # They load cuBLASLt themselves, from the library path or from where it is now.
-set_target_properties(roof-known-work roof-peaks PROPERTIES BUILD_WITH_INSTALL_RPATH ON
-                      INSTALL_RPATH "${cublaslt_folder}")
+set_target_properties(roof-known-work roof-peaks roof-causes PROPERTIES
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${cublaslt_folder}")

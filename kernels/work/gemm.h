@@ -1,4 +1,4 @@
-/* Matrix products on the tensor cores, through cuBLASLt, in the TN layout. */
+/* Matrix products on the tensor cores or in fp32, through cuBLASLt, in the TN layout. */
 #ifndef ROOF_KERNELS_WORK_GEMM_H
 #define ROOF_KERNELS_WORK_GEMM_H
 
@@ -8,7 +8,7 @@
 
 struct roof_gemm_problem {
     enum roof_work kind;
-    int m, n, k; /* multiples of 128 */
+    int m, n, k; /* m and n are multiples of 128 */
     /* Only for fp8: the tensor cores' fp32 sums are not moved to more exact ones now and then. */
     bool fast_accumulation;
 };
