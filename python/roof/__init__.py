@@ -1,7 +1,8 @@
-"""roof's results in Python, and regions and declared work for a program under `roof run`."""
+"""A GPU roofline from Python: measure a block or a function, or read the file of a run."""
 
 from roof._chart import Chart
 from roof._command import Error, ResultWarning
+from roof._measuring import measure, profile, start, stop
 from roof._regions import declare_work, region, region_begin, region_end
 from roof._report import Diff, Report
 from roof._result import Result, read
@@ -14,8 +15,12 @@ __all__ = [
     "Result",
     "ResultWarning",
     "declare_work",
+    "measure",
+    "profile",
     "read",
     "region",
     "region_begin",
     "region_end",
+    "start",
+    "stop",
 ]

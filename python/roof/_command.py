@@ -20,12 +20,13 @@ class ResultWarning(UserWarning):
     """roof gave a result, with a reason to doubt it."""
 
 
-def _find() -> Path:
+def find_prefix() -> Path:
+    """The folder in which pip has put bin/roof and libexec/roof."""
     packages = Path(__file__).absolute().parent.parent
     # With pip's --target, in PREFIX/lib/pythonX.Y/site-packages, and in an editable installation.
     for prefix in (packages, packages.parent.parent.parent, Path(sys.prefix)):
         if (prefix / "bin/roof").is_file():
-            return prefix / "bin/roof"
+            return prefix
     raise Error(f"the roof command is missing beside {packages}: install gpu-roof again")
 
 
@@ -38,11 +39,16 @@ def flags(**options: object) -> list[str]:
     ]
 
 
+def switches(**options: bool) -> list[str]:
+    """The same for flags that take no value."""
+    return [f"--{name.replace('_', '-')}" for name, is_on in options.items() if is_on]
+
+
 class Answer:
     """What one run of the command gave."""
 
     def __init__(self, command: str, arguments: Sequence[str], folder: str | None = None) -> None:
-        words = [str(_find()), command, *arguments]
+        words = [str(find_prefix() / "bin/roof"), command, *arguments]
         done = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
         lines = done.stderr.decode(errors="replace").splitlines()
         self.output = done.stdout

@@ -3,21 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-
-def _hook(name: str, *parameters: type) -> Callable[..., None] | None:
-    """The function of a preloaded libroof.so, or None without one."""
-    hook = getattr(ctypes.CDLL(None), f"roof_hook_{name}", None)
-    if hook is not None:
-        hook.argtypes, hook.restype = parameters, None
-    return hook
-
-
-_begin = _hook("region_begin", ctypes.c_char_p)
-_end = _hook("region_end")
-_declare = _hook("declare_work", ctypes.c_double, ctypes.c_double)
+from roof._collector import encode, functions
 
 # Arguments are checked with and without the hooks, so that no program fails only under roof.
 
@@ -26,14 +14,14 @@ def region_begin(name: str) -> None:
     """Opens a region of the calling thread. Its launches have `name` in the `nvtx` column."""
     if not isinstance(name, str):
         raise TypeError(f"a region's name must be a str, not {type(name).__name__}")
-    if _begin is not None:
-        _begin(name.replace("\0", "\\x00").encode(errors="backslashreplace"))
+    if functions:
+        functions["hook_region_begin"](encode(name))
 
 
 def region_end() -> None:
     """Closes the calling thread's innermost region."""
-    if _end is not None:
-        _end()
+    if functions:
+        functions["hook_region_end"]()
 
 
 @contextlib.contextmanager
@@ -52,5 +40,5 @@ def declare_work(flops: float, bytes: float) -> None:
     That is the FLOPs that the algorithm needs, and the bytes that it must move in device memory.
     """
     work = float(flops), float(bytes)
-    if _declare is not None:
-        _declare(*work)
+    if functions:
+        functions["hook_declare_work"](*work)

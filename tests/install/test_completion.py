@@ -20,6 +20,7 @@ TYPED = [
     ("roof selftest --source so\t", "selftest --source software"),
     ("roof peaks --out\t", "peaks --output"),
     ("roof report --format m\t", "report --format markdown"),
+    ("roof plot --by mod\t", "plot --by module"),
     ("roof plot earl\t", "plot earlier.csv"),
     ("roof run -- cat earl\t", "run -- cat earlier.csv"),
     ("roof run -- cat --require\t", "run -- cat --require"),

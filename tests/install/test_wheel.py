@@ -60,6 +60,13 @@ class Routes(installed.Case, simulation.Case):
         read = self.launch(python, folder=run.folder, PYTHONPATH=packages).finish()
         self.assertEqual(read.stdout, f"{30 * simulation.N}\n")
 
+        script = "import roof, simulated_cuda as cuda; roof.start()\n"
+        script += "print(roof.measure(cuda.kernel('add')).report(by='row').rows[0]['flops'])"
+        python = [self.prefix / "bin/python", "-B", "-c", script]
+        path = f"{packages}:{harness.SOURCE / 'tests/python'}"
+        measured = self.launch(python, PYTHONPATH=path, **machine).finish()
+        self.assertEqual((measured.stdout, measured.files), (f"{simulation.N}\n", []))
+
     def check_self_contained(self):
         patterns = "bin/roof", "bin/vector_add", "libexec/roof/*", f"{PACKAGES}/roof/libexec/*"
         for program in [path for pattern in patterns for path in self.prefix.glob(pattern)]:
@@ -90,9 +97,9 @@ class Routes(installed.Case, simulation.Case):
         self.install("--no-index", WHEEL)
         roof, recorded = self.prefix / "bin/roof", harness.SOURCE / "examples/recorded"
         self.assertIn(
-            "75293 launches", self.run_program(roof, "report", recorded / "gpt2-h200.csv")
+            "75293 launches", self.run_program(roof, "report", recorded / "gpt2-h100.csv")
         )
-        self.assertIn("H200", self.run_program(roof, "plot", recorded / "gpt2-h200.csv"))
+        self.assertIn("H100", self.run_program(roof, "plot", recorded / "gpt2-h100.csv"))
         # Only the kernels' programs know this, so they are there and start.
         for command in [self.prefix / "bin/vector_add"], [roof, "peaks"], [roof, "selftest"]:
             said = self.run_program(*command, status=69, CUDA_VISIBLE_DEVICES="")

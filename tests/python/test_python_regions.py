@@ -89,7 +89,7 @@ class Regions(Case):
         self.assertIn("this call is ignored", run.stderr)
 
     def test_a_program_under_roof_can_read_results(self):
-        recorded = harness.SOURCE / "examples/recorded/gpt2-h200.csv"
+        recorded = harness.SOURCE / "examples/recorded/gpt2-h100.csv"
         script = f"launch(); print(roof.read({str(recorded)!r}).report().totals['launches'])"
         run = self.python(script)
         self.assertEqual((run.stdout, run.files), ("75293\n", ["roofline.csv"]))

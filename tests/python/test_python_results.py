@@ -15,7 +15,7 @@ from xml.etree import ElementTree
 import harness
 import roof
 
-RECORDED = harness.SOURCE / "examples/recorded/gpt2-h200.csv"
+RECORDED = harness.SOURCE / "examples/recorded/gpt2-h100.csv"
 HEADER = "kernel,nvtx,launches,time_ns,flops,dram_bytes,peak_gflops_per_s,peak_dram_gb_per_s,device"
 SAXPY = "saxpy,step/a,100,40000,2e7,1.2e8,60000,4000,A"
 TIMED = "timed,step/b,10,9000,,,,,A"
@@ -123,6 +123,21 @@ class Reports(Case):
         ]:
             self.assertEqual([row["kernel"] for row in run.report(**options).rows], names, options)
 
+    def test_choosing_by_origin(self):
+        run = roof.read(RECORDED)
+        (line,) = run.report(by="module", where="lm_head").rows
+        (change,) = run.diff(run, by="module", where="lm_head").rows
+        self.assertEqual((line["module"], change["name"]), ("lm_head", "lm_head"))
+        expected = command("plot", "--format=svg", "--where=lm_head", RECORDED)
+        self.assertEqual(run.chart(where="lm_head").svg, expected)
+
+    def test_the_whole_run(self):
+        run, path = roof.read(RECORDED), self.folder / "saved.csv"
+        run.save(path)
+        for name, ask in ("report", run.report), ("plot", run.chart):
+            self.assertEqual(f"{ask(whole_run=True)}\n", command(name, "--whole-run", path))
+            self.assertNotEqual(str(ask(whole_run=True)), str(ask()))
+
     def test_a_bad_option_fails_at_once(self):
         run = self.read(SAXPY)
         for ask in run.report, run.chart, lambda **options: run.diff(run, **options):
@@ -172,7 +187,7 @@ class Frames(Case):
     def test_other_tables(self):
         run = roof.read(RECORDED)
         self.assertTrue(run.dataframe(by="kernel").kernel.is_unique)
-        self.assertEqual(list(run.report().dataframe("processes").pid), [1177])
+        self.assertEqual(list(run.report().dataframe("processes").pid), [838])
         self.assertEqual(set(run.diff(run).dataframe().verdict), {"same"})
         with self.assertRaisesRegex(ValueError, "only rows$"):
             run.diff(run).dataframe("useful")
