@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(roof VERSION 0.1.0 LANGUAGES C
+project(roof VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A GPU roofline for any CUDA program, from one command")
 
 option(ROOF_WERROR "Treat warnings as errors" OFF)

@@ -1,6 +1,7 @@
 include(CudaPrograms)
 set(common "${PROJECT_SOURCE_DIR}/kernels/common/program.c" programs/steps.c)
 roof_cuda_program(empty-launches SOURCES ${common} programs/launches.c programs/empty.cu)
+roof_cuda_program(graph-steps SOURCES ${common} programs/graph_steps.c programs/scale.cu)
 
 roof_find_cuda_library(cufft cufft)
 roof_find_cuda_library(cusparse cusparse)

@@ -113,20 +113,35 @@ def empty(results: Results) -> Iterator[Figure]:
         yield at_most(what, [growth], 4, "+.1f", " MB")
 
 
+IDLE_STATES = {
+    "standby": "in standby",
+    "captured": "after a capture",
+    "ended": "after `--duration`",
+}
+
+
+def slower_step(results: Results, state: str, when: str, most: float) -> Figure:
+    bare = results.turns["bare"]
+    slower = [counts.error(*pair) for pair in zip(results.turns[state], bare)]
+    what = f"a step {when}, against {1e3 * median(bare):.3g} ms bare"
+    return at_most(what, slower, most, "+.1f", " %")
+
+
 def once_counting_is_over(results: Results) -> Figure:
-    bare_ms = 1e3 * median([bare for bare, _ in results.turns])
+    bare = results.turns["bare"]
     if results.workload.name == "empty":  # A step is 1,000 launches.
-        added = [1e3 * (ours - bare) for bare, ours in results.turns]
-        what = f"a launch once counting is over, against {bare_ms:.2f} µs bare"
+        added = [1e3 * (ours - theirs) for ours, theirs in zip(results.turns["auto"], bare)]
+        what = f"a launch once counting is over, against {1e3 * median(bare):.2f} µs bare"
         return at_most(what, added, 0.5, "+.2f", " µs")
-    slower = [counts.error(ours, bare) for bare, ours in results.turns]
-    what = f"a step once counting is over, against {bare_ms:.3g} ms bare"
-    return at_most(what, slower, 3, "+.1f", " %")
+    return slower_step(results, "auto", "once counting is over", results.workload.most_slowdown)
 
 
 def any_workload(results: Results) -> Iterator[Figure]:
-    if results.turns:
+    if "auto" in results.turns:
         yield once_counting_is_over(results)
+    for state, when in IDLE_STATES.items():
+        if state in results.turns:
+            yield slower_step(results, state, when, 0.5)
     # One launch can't give `every` its passes, and an empty kernel's bytes are only noise.
     if results.has("every") and results.workload.name != "vector_add":
         yield within("total FLOPs against `every`", total_errors(results, "flops"), 0.5)

@@ -32,6 +32,7 @@ METHOD = f"""\
   not start CUDA. "Steady" is the median of the later half of the steps.
 - For "once counting is over", a bare process and roof's take single steps in turn, after the
   workload's own. The figure is the median of the means of {turns.BLOCKS} blocks of these steps.
+  So it is in standby, after a capture of 2 s, and after a duration of {turns.DURATION_SECONDS} s.
 - "Counted" is the share of GPU time with complete counts. The columns "FLOPs" and "DRAM bytes" are
   the errors of the run's totals: against the true counts for vector_add, and else against `every`.
   `every` has no counting budget here, and `time` times all launches. `software` and `counters`
@@ -132,9 +133,11 @@ def measure(
             steady = [f"{v:g}" for name, v in outcome.values.items() if name.startswith("steady")]
             details = [f"steady {value}" for value in steady] + [f"{len(rows)} rows"] * bool(rows)
             progress(", ".join([f"{workload.name} {variant}: {outcome.seconds:.2f} s", *details]))
-    pair = plan.jobs_in_turns(workload, settings, folder)
+    in_turns = plan.jobs_in_turns(workload, settings, folder)
     try:
-        results.turns = turns.in_turns(pair, workload.steps, workload.turns) if pair else []
+        results.turns = turns.in_turns(
+            in_turns, workload.steps, workload.turns, settings.build / "roof"
+        )
     except turns.Stopped as problem:
         progress(f"{workload.name} in turns failed: {problem}")
         failures.append(Figure("the runs in turns", "failed", "", NOT_MEASURED))

@@ -10,10 +10,12 @@ from pathlib import Path
 
 import counts
 import ncu
+import turns
 from processes import Job, Outcome
 from workloads import Workload
 
-PARTS = ("cost", "steady", "accuracy", "ncu", "memory", "checks")
+PARTS = ("cost", "steady", "idle", "accuracy", "ncu", "memory", "checks")
+MOST_STEPS_IN_TURNS = 1_000_000
 MODE_VARIABLES = {
     "auto": {},
     "software": {"ROOF_SOURCE": "software"},
@@ -79,13 +81,20 @@ def make_job(workload: Workload, variant: str, settings: Settings, folder: Path)
     return Job(folder, prefix + workload.command(build, steps), variables, workload.is_torch)
 
 
-def jobs_in_turns(workload: Workload, settings: Settings, folder: Path) -> list[Job]:
-    """The bare one and roof's, if that part is wanted."""
-    if "steady" not in settings.parts or not workload.turns:
-        return []
-    command = workload.command(settings.build, workload.steps + workload.turns, "step_turns.py")
+def jobs_in_turns(workload: Workload, settings: Settings, folder: Path) -> dict[str, Job]:
+    """The bare one, and one for each of roof's states that the chosen parts want."""
+    states: dict[str, dict[str, str]] = {}
+    if "steady" in settings.parts and workload.turns:
+        states["auto"] = {}
+    if "idle" in settings.parts and workload.idles:
+        states.update(turns.IDLE_VARIABLES)
+    command = workload.command(settings.build, MOST_STEPS_IN_TURNS, "step_turns.py")
     preload = {"LD_PRELOAD": str(settings.build / "libroof.so")}
-    return [Job(folder / "turns-bare", command), Job(folder / "turns-auto", command, preload)]
+    jobs = {
+        state: Job(folder / f"turns-{state}", command, {**preload, **variables})
+        for state, variables in states.items()
+    }
+    return {"bare": Job(folder / "turns-bare", command), **jobs} if jobs else {}
 
 
 def median(values: list[float]) -> float:
@@ -99,7 +108,7 @@ class Results:
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
         self.runs: dict[str, list[tuple[Outcome, counts.Rows]]] = defaultdict(list)
-        self.turns: list[list[float]] = []  # Seconds a step, bare and under roof, for each block.
+        self.turns: dict[str, list[float]] = {}  # Seconds a step in each block, by state.
 
     def add(self, variant: str, outcome: Outcome, rows: counts.Rows) -> None:
         self.runs[variant].append((outcome, rows))

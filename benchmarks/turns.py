@@ -1,6 +1,6 @@
-"""The cost of a step once counting is over.
+"""The cost of a step once counting is over, and while roof collects nothing.
 
-A host's speed drifts by more than that from one run to the next. So a bare process and one under
+A host's speed drifts by more than that from one run to the next. So a bare process and those under
 roof live side by side, and take single steps in turn. With STEP_TURNS set, a workload prints each
 step's time as step_seconds=NUMBER, and reads a line before the next.
 """
@@ -12,11 +12,20 @@ import os
 import statistics
 import subprocess
 import threading
-from typing import Sequence
+import time
+from pathlib import Path
 
 from processes import MOST_SECONDS, Job, printed_values
 
 BLOCKS = 8
+DURATION_SECONDS = 6
+IDLE_VARIABLES = {
+    "standby": {"ROOF_STANDBY": "1"},
+    "captured": {"ROOF_STANDBY": "1"},
+    "ended": {"ROOF_DURATION": str(DURATION_SECONDS)},
+}
+# They let a process that is not counted reach its steady state.
+FEW_STEPS = 10
 
 
 class Stopped(Exception):
@@ -59,17 +68,37 @@ class Stepper:
             self.child.kill()
 
 
-def in_turns(jobs: Sequence[Job], warm_up: int, steps: int) -> list[list[float]]:
+def capture(stepper: Stepper, roof: Path) -> None:
+    command = [str(roof), "capture", str(stepper.child.pid), "--duration", "2"]
+    with subprocess.Popen(
+        command, cwd=stepper.errors.parent, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as asker:
+        while asker.poll() is None:
+            stepper.step()
+    if asker.returncode:
+        raise Stopped(f"`roof capture` ended with status {asker.returncode}")
+
+
+def in_turns(jobs: dict[str, Job], warm_up: int, steps: int, roof: Path) -> dict[str, list[float]]:
     """Each job's mean seconds a step, for each of several blocks of the steps after the warm-up."""
     with contextlib.ExitStack() as cleanup:
-        steppers = [cleanup.enter_context(contextlib.closing(Stepper(job))) for job in jobs]
-        for stepper in steppers:
+        steppers = {
+            state: cleanup.enter_context(contextlib.closing(Stepper(job)))
+            for state, job in jobs.items()
+        }
+        for stepper in steppers.values():
             stepper.wait_for_step()
-        for stepper in steppers:
-            for _ in range(warm_up - 1):
+        duration_is_over = time.monotonic() + DURATION_SECONDS + 1
+        for state, stepper in steppers.items():
+            if state == "captured":
+                capture(stepper, roof)
+            while state == "ended" and time.monotonic() < duration_is_over:
                 stepper.step()
-        blocks = []
+            for _ in range(warm_up - 1 if state == "auto" else FEW_STEPS):
+                stepper.step()
+        blocks: dict[str, list[float]] = {state: [] for state in steppers}
         for _ in range(BLOCKS):
-            rounds = [[stepper.step() for stepper in steppers] for _ in range(steps // BLOCKS)]
-            blocks.append([statistics.mean(seconds) for seconds in zip(*rounds)])
+            rounds = [[each.step() for each in steppers.values()] for _ in range(steps // BLOCKS)]
+            for state, seconds in zip(steppers, zip(*rounds)):
+                blocks[state].append(statistics.mean(seconds))
         return blocks

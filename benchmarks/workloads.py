@@ -24,6 +24,8 @@ class Workload:
     ncu_skip: int = 0
     tensor_metric: str = ""
     turns: int = 0  # Steps that it takes in turn with a bare run, after its own.
+    most_slowdown: float = 3  # Percent, for a step once counting is over.
+    idles: bool = False  # Its steps are also measured while roof collects nothing.
 
     @property
     def is_torch(self) -> bool:
@@ -65,7 +67,18 @@ WORKLOADS = (
         ncu_steps=3,
         ncu_skip=1500,
         tensor_metric=BF16,
-        turns=200,
+        turns=120,
+        idles=True,
+    ),
+    Workload(
+        "graph",
+        "A graph of 50 kernels, 3,000 steps",
+        "benchmarks/graph-steps",
+        3000,
+        rounds=2,
+        turns=800,
+        most_slowdown=2,
+        idles=True,
     ),
     Workload(
         "empty",

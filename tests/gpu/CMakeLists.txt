@@ -4,6 +4,10 @@ roof_cuda_program(roof-gpu-cases SOURCES
     cases/ranges.c cases/graphs.c cases/engine.c cases/endings.c)
 target_link_options(roof-gpu-cases PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/tests/loading.exports")
 
+roof_cuda_program(roof-gpu-callers SOURCES cases/callers.cu OPTIONS -g)
+roof_cuda_program(roof-gpu-classics SOURCES cases/classics.cu)
+roof_cuda_program(roof-gpu-layers SOURCES cases/layers.cu)
+
 add_library(loading MODULE ../loading.c)
 target_compile_options(loading PRIVATE -fno-sanitize=all)
 target_link_options(loading PRIVATE -fno-sanitize=all)
@@ -23,11 +27,11 @@ target_include_directories(twins_check SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/col
 target_link_libraries(twins_check PRIVATE roof_twins)
 target_link_options(twins_check PRIVATE LINKER:-z,nodelete)
 
-# They share the GPU's counters, so ctest runs one at a time.
+# Each runs alone: they share the GPU's counters, and another test's diagnosis would see their ncu.
 foreach(test counts known_work safety refusal ranges graphs processes torch serving gpt2 jax_cupy
-             twins software standby)
+             twins software standby python origins causes)
     roof_script_test(test_gpu_${test})
-    set_tests_properties(test_gpu_${test} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+    set_tests_properties(test_gpu_${test} PROPERTIES LABELS gpu RUN_SERIAL ON)
 endforeach()
 
 if(TARGET roof)
@@ -41,4 +45,6 @@ set_target_properties(metered PROPERTIES OUTPUT_NAME roof LIBRARY_OUTPUT_DIRECTO
 if(TARGET roof)
     roof_script_test(test_benchmark_arithmetic)
     roof_script_test(test_benchmark_runs)
+    # It too has a process named ncu.
+    set_tests_properties(test_benchmark_runs PROPERTIES RUN_SERIAL ON)
 endif()

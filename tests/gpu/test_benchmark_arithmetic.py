@@ -125,7 +125,11 @@ class Figures(unittest.TestCase):
             ("per-config", 22, 30, [row("gemm", flops=40)]),
         ):
             results.add(variant, Outcome("", seconds, {"steady_step_ms": step}), rows)
-        results.turns = [[0.02, 0.021], [0.04, 0.042], [0.03, 0.06]]
+        results.turns = {
+            "bare": [0.02, 0.04, 0.03],
+            "auto": [0.021, 0.042, 0.06],
+            "standby": [0.02, 0.0401, 0.0301],
+        }
         return results
 
     def test_cost_against_one_step_of_ncu(self):
@@ -136,6 +140,10 @@ class Figures(unittest.TestCase):
     def test_steps_are_compared_block_by_block(self):
         step = figures.once_counting_is_over(self.results())
         self.assertEqual(step[1:], ("+5.0 % (+5.0 to +100.0)", "at most 3 %", "**missed**"))
+
+    def test_an_idle_state_has_its_own_target(self):
+        (step,) = (line for line in figures.figures(self.results()) if "standby" in line[0])
+        self.assertEqual(step[1:], ("+0.2 % (+0.0 to +0.3)", "at most 0.5 %", "met"))
 
     def test_tables(self):
         results = self.results()

@@ -54,8 +54,14 @@ class Graphs(GpuTest):
         paths = {f"many-graphs/layer{layer}" for layer in range(50)}
         self.check({row["nvtx"] for row in rows} == paths, "a range for each layer", run)
 
-    def test_two_million_records_after_counting_take_no_more_device_memory(self):
-        """CUPTI needs 3.2 MB for 100,000 records, and the first three such buffers are there."""
+    def test_a_sample_is_timed_and_launches_in_other_streams_stay_in_order(self):
+        run = run_cases("changing-streams", 10000, "changing_streams")
+        rows = self.check_unharmed(run, "changing-streams", run.under("changing-streams"))
+        timed = sum(int(row["timed_launches"]) for row in rows) / counts.launches(rows)
+        self.check_figure(timed < 0.2, f"timed launches: {timed:.1%}, target under 20 %", run)
+
+    def test_two_million_launches_after_counting_take_no_more_device_memory(self):
+        """The GPU must be idle otherwise, since the figure is that of all its processes."""
         run = run_cases("long-run", 100000, "long_run")
         rows = self.check_unharmed(run, "long-run")
         self.check_bytes(run, rows)

@@ -4,7 +4,8 @@ import harness
 from harness import SOURCE
 from support import GpuTest, counts, needs, run_python
 
-PROGRAM = SOURCE / "tests" / "gpu" / "frameworks" / "serving.py"
+FRAMEWORKS = SOURCE / "tests" / "gpu" / "frameworks"
+PROGRAM = FRAMEWORKS / "serving.py"
 
 
 @needs("torch", "triton")
@@ -31,6 +32,16 @@ class Serving(GpuTest):
                     with self.subTest(f"{job.name} {phase} {fact}"):
                         expected = int(job.cases[phase][fact])
                         self.check_close(fact, counts.mean(rows, column), expected, 5, job, rows)
+
+
+@needs("torch", "transformers")
+class Generation(GpuTest):
+    def test_a_compiled_model_with_a_static_cache(self):
+        job = run_python("generate", FRAMEWORKS / "generate.py")
+        self.check_status(job)
+        self.check_coverage(job, job.rows, 99)
+        in_graphs = [row for row in job.rows if "graph" in counts.flags(row)]
+        self.check_coverage(job, in_graphs, 99)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@
     /* graphs.c */ \
     X(captured) X(built_graph) X(branches) X(long_run) X(mixed_nodes) X(while_node) \
     /* engine.c */ \
-    X(many_graphs) X(server) \
+    X(many_graphs) X(changing_streams) X(server) \
     /* endings.c */ \
     X(pause) X(serve) X(quick_exit) X(abort) X(interrupt) X(fault) X(reset) X(full_disk) X(fork) \
     X(exec)

@@ -73,6 +73,25 @@ void case_many_graphs(int repeats)
     report_case("many-graphs", launches, flops, right);
 }
 
+/* Only the order that the driver gives one graph's launches keeps these from losing counts. */
+void case_changing_streams(int repeats)
+{
+    enum {
+        LAYERS = 16,
+        STREAMS = 3
+    };
+    struct job job = job_create(4 * USUAL_COUNT, 1);
+    cudaStream_t streams[STREAMS] = {new_stream(), new_stream(), new_stream()};
+    cudaGraphExec_t graph = capture_layers(&job, 1, LAYERS, streams[0]);
+    ROOF_CHECK(cudaDeviceSynchronize());
+    nvtxRangePushA("changing-streams");
+    for (int i = 0; i < repeats; i++)
+        ROOF_CHECK(cudaGraphLaunch(graph, streams[i % STREAMS]));
+    nvtxRangePop();
+    job.launches = LAYERS * repeats;
+    job_report(&job, "changing-streams");
+}
+
 /* Steps of a graph with `repeats` layers and of eager launches, until there is a file "stop". It
  * waits only for its stream, as servers do. */
 void case_server(int repeats)
