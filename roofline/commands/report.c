@@ -9,7 +9,7 @@
 
 static const char usage[] =
     "Usage: roof report [options] FILE...\n\n"
-    "Ranks the work of one or more files by the time that they would save at their roof.\n\n"
+    "Ranks the work in one or more files by the time that it would save at its roof.\n\n"
     "  --details                          Show all that the first line's rows hold, and its ncu\n"
     "                                     command; choose it with --where or --kernels\n";
 
