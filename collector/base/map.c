@@ -1,6 +1,7 @@
 #include "collector/base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct map_slot {
     uint64_t key;
@@ -56,6 +57,18 @@ bool map_put(struct map *map, uint64_t key, void *value)
     map->count += !slot->value;
     *slot = (struct map_slot){key, value};
     return true;
+}
+
+void *map_keep(struct map *map, size_t most, uint64_t key, const void *bytes, size_t size)
+{
+    void *value = map_get(map, key);
+    if (value || map->count >= most || !(value = malloc(size)))
+        return value;
+    memcpy(value, bytes, size);
+    if (map_put(map, key, value))
+        return value;
+    free(value);
+    return NULL;
 }
 
 void *map_remove(struct map *map, uint64_t key)

@@ -14,6 +14,9 @@ struct map {
 void *map_get(const struct map *map, uint64_t key);
 /* Adds or replaces. False if memory runs out. */
 bool map_put(struct map *map, uint64_t key, void *value);
+/* The key's value, which is a copy of `bytes` on the heap if the key is new. NULL if it is new and
+ * the map has `most` keys, or memory runs out. */
+void *map_keep(struct map *map, size_t most, uint64_t key, const void *bytes, size_t size);
 /* Returns what was there. */
 void *map_remove(struct map *map, uint64_t key);
 /* Hands each value to `release`, unless that is NULL. */

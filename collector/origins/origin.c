@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,14 +22,7 @@ static char folder[PATH_MAX];
 static void *keep(struct map *kept, uint64_t key, const void *bytes, size_t size)
 {
     pthread_mutex_lock(&lock);
-    void *copy = map_get(kept, key);
-    if (!copy && kept->count < MAX_KEPT && (copy = malloc(size))) {
-        memcpy(copy, bytes, size);
-        if (!map_put(kept, key, copy)) {
-            free(copy);
-            copy = NULL;
-        }
-    }
+    void *copy = map_keep(kept, MAX_KEPT, key, bytes, size);
     pthread_mutex_unlock(&lock);
     return copy;
 }

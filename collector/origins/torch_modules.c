@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "collector/base/map.h"
@@ -110,12 +109,9 @@ static bool give_name(object *module, const char *name, unsigned naming)
     struct named named = {python.PyWeakref_NewRef(module, NULL), origin_text(name), naming};
     struct weak_reference *spare = named.reference;
     pthread_mutex_lock(&lock);
-    struct named *entry = spare ? map_get(&by_address, (uintptr_t)module) : NULL;
-    if (spare && !entry && by_address.count < MAX_MODULES && (entry = calloc(1, sizeof *entry)) &&
-        !map_put(&by_address, (uintptr_t)module, entry)) {
-        free(entry);
-        entry = NULL;
-    }
+    struct named *entry = spare ? map_keep(&by_address, MAX_MODULES, (uintptr_t)module,
+                                           &(struct named){0}, sizeof named)
+                                : NULL;
     if (entry) {
         spare = entry->reference;
         *entry = named;

@@ -68,19 +68,6 @@ static uint64_t key_of(const struct point *from, const struct group *group, enum
     return key;
 }
 
-/* The entry for this key, which is made from `bytes` if it is new. NULL if there is no room. */
-static void *entry_of(struct map *map, size_t most, uint64_t key, const void *bytes, size_t size)
-{
-    void *entry = map_get(map, key);
-    if (entry || map->count >= most || !(entry = malloc(size)))
-        return entry;
-    memcpy(entry, bytes, size);
-    if (map_put(map, key, entry))
-        return entry;
-    free(entry);
-    return NULL;
-}
-
 static struct point *point_after(const struct point *from, const struct launch_origin *origin)
 {
     struct point next = {
@@ -89,7 +76,7 @@ static struct point *point_after(const struct point *from, const struct launch_o
     if (from == &nowhere)
         next.latest[1] = ++unknown_pasts;
     struct point *point =
-        entry_of(&points, MAX_POINTS, hash_words(0, next.latest, TRACK_MEMORY), &next, sizeof next);
+        map_keep(&points, MAX_POINTS, hash_words(0, next.latest, TRACK_MEMORY), &next, sizeof next);
     length = (unsigned)points.count;
     return point;
 }
@@ -166,7 +153,7 @@ static bool learn(uint64_t key, const struct turn *news)
 {
     struct turn *turn = map_get(&turns, key);
     if (!turn) {
-        entry_of(&turns, MAX_TURNS, key, news, sizeof *news);
+        map_keep(&turns, MAX_TURNS, key, news, sizeof *news);
         return false;
     }
     int choices = 1;
@@ -225,7 +212,7 @@ void track_cut_short(struct point *from, struct tally *tally, struct point *to)
 {
     pthread_mutex_lock(&lock);
     from->shortcut =
-        entry_of(&shortcuts, MAX_SHORTCUTS, hash_add(hash_add(0, (uintptr_t)tally), (uintptr_t)to),
+        map_keep(&shortcuts, MAX_SHORTCUTS, hash_add(hash_add(0, (uintptr_t)tally), (uintptr_t)to),
                  &(struct shortcut){tally, to}, sizeof(struct shortcut));
     pthread_mutex_unlock(&lock);
 }

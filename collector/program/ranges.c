@@ -99,11 +99,8 @@ struct range *ranges_with_origin(struct range *range, const struct launch_origin
         return range;
     uint64_t key = hash_add(hash_add(0, (uintptr_t)range), (uintptr_t)origin);
     ranges_lock();
-    struct range *found = map_get(&with_origin, key);
-    if (!found && with_origin.count < MAX_WITH_ORIGIN && (found = malloc(sizeof *found))) {
-        *found = (struct range){range, .path = range ? range->path : "", .origin = origin};
-        map_put(&with_origin, key, found);
-    }
+    struct range carrier = {range, .path = range ? range->path : "", .origin = origin};
+    struct range *found = map_keep(&with_origin, MAX_WITH_ORIGIN, key, &carrier, sizeof carrier);
     ranges_unlock();
     return found ? found : range;
 }

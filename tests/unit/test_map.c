@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "collector/base/map.h"
 #include "tests/unit/random.h"
 #include "tests/unit/unit.h"
@@ -56,11 +58,26 @@ static void keys_of_small_numbers_do_not_collide(void **state)
     assert_int_not_equal(hash_text(0, "ab"), hash_text(0, "ba"));
 }
 
+static void it_keeps_the_first_copy_and_no_more_than_its_limit(void **state)
+{
+    (void)state;
+    struct map map = {0};
+    char text[] = "one";
+    const char *kept = map_keep(&map, 1, 7, text, sizeof text);
+    text[0] = 'O';
+    assert_ptr_equal(map_keep(&map, 1, 7, text, sizeof text), kept);
+    assert_string_equal(kept, "one");
+    assert_null(map_keep(&map, 1, 8, text, sizeof text));
+    assert_string_equal(map_keep(&map, 2, 8, text, sizeof text), "One");
+    map_clear(&map, free);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_acts_like_an_array),
         cmocka_unit_test(keys_of_small_numbers_do_not_collide),
+        cmocka_unit_test(it_keeps_the_first_copy_and_no_more_than_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
