@@ -82,7 +82,6 @@
 
 /* Flags, and rows that are one. */
 
-#define SHORT_KERNEL_NS 5000
 #define WORK_VARIES 0.02
 #define TRAFFIC_VARIES 0.1
 #define CACHED_SHARE 0.25

@@ -44,7 +44,7 @@ unsigned flags_of_row(const struct gpu *gpu, const struct roof_row *row, unsigne
                    roof_known(row->bytes[ROOF_L2]);
     return flag_if(counted && !roof_row_complete(row) && strcmp(row->source, "declared") != 0,
                    FLAG_PARTIAL) |
-           flag_if(row->time_ns < SHORT_KERNEL_NS, FLAG_SHORT) |
+           flag_if(row->time_ns < ROOF_SHORT_NS, FLAG_SHORT) |
            flag_if(dram < CACHED_SHARE * row->bytes[ROOF_L2] && dram < gpu->device.l2_size,
                    FLAG_CACHED) |
            flag_if(row->roof_percent > ROOF_ABOVE_PERCENT && !cached_footprint, FLAG_ABOVE_ROOF) |

@@ -85,7 +85,7 @@ void inquiry_review(const struct profile *profile, const struct group *group, st
         return;
     /* Work that has only just changed first shows which further counts it needs. */
     bool is_new = band.count < fmin(floor((double)group->durations.count / 4), SETTLED_LAUNCHES);
-    if (is_new || !(band.mean_ns >= SHORT_KERNEL_NS))
+    if (is_new || !(band.mean_ns >= ROOF_SHORT_NS))
         return;
     unsigned roles = roles_lacking(profile, group, band, inquiry.roles);
     if (!roles || !is_its_turn(profile, group, inquiry, roles != inquiry.roles))

@@ -5,6 +5,7 @@
 
 #include "collector/profile/profile.h"
 #include "collector/thresholds.h"
+#include "roofline/model/row.h"
 
 #define MAX_USED 512
 /* Loose samples give a mean for all of a group's launches, which is scaled this far at most. */
@@ -241,7 +242,7 @@ static bool may_borrow(const struct group *group, double duration_ns)
 {
     const struct family *family = group->family;
     return family->coarsened || group->in_graph ||
-           (duration_ns >= SHORT_KERNEL_NS &&
+           (duration_ns >= ROOF_SHORT_NS &&
             (family->kernel->from_library || family->group_count >= MANY_GROUPS));
 }
 

@@ -5,8 +5,6 @@
 
 #include "roofline/model/library.h"
 
-/* As for the flag `short`: the launch itself sets such a time. */
-#define SHORT_LAUNCH_NS 5e3
 /* A unit that works for this share of the time sets the pace. Few ever reach 90 %. */
 #define BUSY_PERCENT 60
 /* The same where L1's load is not known, so that the unit may only be keeping up with L1. */
@@ -259,7 +257,7 @@ static bool could_use_tensor_cores(const struct roof_row *row)
 enum roof_finding roof_finding_of(const struct roof_row *row)
 {
     bool is_near = row->roof_percent >= ROOF_NEAR_PERCENT;
-    bool is_short = row->time_ns < SHORT_LAUNCH_NS;
+    bool is_short = row->time_ns < ROOF_SHORT_NS;
     /* The name is the evidence here, so this needs no counts. */
     struct roof_alignment alignment = roof_library_alignment(row);
     if (alignment.has > 0 && alignment.has < alignment.needs && !is_near && !is_short)

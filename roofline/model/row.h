@@ -18,6 +18,8 @@
 #define ROOF_NEAR_PERCENT 80.0
 /* Above this share the counts, the time or the ceilings must be in doubt. */
 #define ROOF_ABOVE_PERCENT 105.0
+/* A launch under this is `short`: the launch itself sets such a time. */
+#define ROOF_SHORT_NS 5e3
 
 /* A column that ROOF_METRICS added. */
 struct roof_metric_cell {
