@@ -214,8 +214,8 @@ static bool same_file(const char *path, const char *other)
            a.st_ino == b.st_ino;
 }
 
-static bool read_run(const struct request *request, char **files, struct roof_table *table,
-                     struct roof_steady *steady)
+static bool read_run(const struct request *request, char **files, enum roof_grouping by,
+                     struct roof_table *table, struct roof_steady *steady)
 {
     for (; *files; files++) {
         if (request->output && same_file(request->output, *files))
@@ -225,7 +225,7 @@ static bool read_run(const struct request *request, char **files, struct roof_ta
     }
     if (request->whole_run)
         roof_steady_forget(table);
-    if (!request->by || strcasecmp(request->by, roof_grouping_names[ROOF_BY_ROW]) != 0)
+    if (!request->by || by != ROOF_BY_ROW)
         roof_layers_fold(table);
     *steady = roof_steady_of(table);
     return roof_filter_apply(&request->filter, table);
@@ -269,8 +269,8 @@ static bool plot(const struct request *request)
     struct roof_subjects subjects = {0};
     struct roof_chart chart = {0};
     struct roof_steady steady, old_steady;
-    bool ok = read_run(request, request->files, &run, &steady) &&
-              read_run(request, request->old_files, &old, &old_steady) &&
+    bool ok = read_run(request, request->files, by, &run, &steady) &&
+              read_run(request, request->old_files, by, &old, &old_steady) &&
               (run.count || refuse(roof_filter_is_set(&request->filter)
                                        ? "nothing to plot: no row passes the filters"
                                        : "nothing to plot: the input has no rows"));

@@ -64,6 +64,10 @@ class Case(unittest.TestCase):
     def report(self, content, *words):
         return json.loads(self.roof("report", self.save(content), "--format=json", *words).stdout)
 
+    def diff(self, old, new, *words, status=0):
+        files = self.save(old, "old.csv"), self.save(new, "new.csv")
+        return self.roof("diff", *files, *words, status=status)
+
     def assert_refused(self, content, *parts):
         done = self.roof("report", self.save(content), status=2)
         self.assertEqual(done.stdout, "")

@@ -7,10 +7,6 @@ from cases import Case, row, timed
 
 
 class Diff(Case):
-    def diff(self, old, new, *words, status=0):
-        files = self.save(old, "old.csv"), self.save(new, "new.csv")
-        return self.roof("diff", *files, *words, status=status)
-
     def gate(self, old, new, status, limit="5"):
         return self.diff(old, new, "--fail-above", limit, status=status)
 

@@ -133,31 +133,32 @@ class Origins(Case):
         again = self.roof("report", self.save(fine_tune()), "--format=csv").stdout
         self.assertEqual(*(self.roof("report", self.save(x)).stdout for x in (fine_tune(), again)))
 
-    def diff(self, old, new, *words, status=0):
-        files = self.save(old, "old.csv"), self.save(new, "new.csv")
-        done = self.roof("diff", *files, "--format=json", *words, status=status)
+    def verdicts(self, old, new, *words, status=0):
+        done = self.diff(old, new, "--format=json", *words, status=status)
         return {line["name"]: line["verdict"] for line in json.loads(done.stdout)["rows"]}
 
     def test_a_diff_pairs_origins_whose_kernels_and_lines_changed(self):
-        verdicts = self.diff(fine_tune(), fine_tune(head_us=1400, head="nvjet_{}", line="new.py:9"))
+        verdicts = self.verdicts(
+            fine_tune(), fine_tune(head_us=1400, head="nvjet_{}", line="new.py:9")
+        )
         self.assertEqual(verdicts.pop("lm_head aten::mm"), "faster")
         self.assertEqual(set(verdicts.values()), {"same"})
         self.assertEqual(
-            self.diff(fine_tune(), fine_tune(head_us=6000), "--by=module")["lm_head"], "slower"
+            self.verdicts(fine_tune(), fine_tune(head_us=6000), "--by=module")["lm_head"], "slower"
         )
 
     def test_a_diff_with_a_run_without_origins_pairs_kernels(self):
         bare = fine_tune(**dict.fromkeys(["module", "operator", "shapes", "phase", "line"], ""))
-        self.assertEqual(set(self.diff(bare, fine_tune()).values()), {"same"})
+        self.assertEqual(set(self.verdicts(bare, fine_tune()).values()), {"same"})
 
     def test_fusing_an_operators_kernels_is_no_regression(self):
         def run(*microseconds):
             norm = {"module": "norm", "operator": "aten::native_layer_norm"}
             return fine_tune() + [launched(f"k{time}", time, **norm) for time in microseconds]
 
-        self.diff(run(300, 400), run(500), "--fail-above=5")
-        self.diff(run(300, 400), run(900), "--fail-above=5", status=1)
-        self.diff(run(500), run(300, 400), "--fail-above=5", status=1)
+        self.verdicts(run(300, 400), run(500), "--fail-above=5")
+        self.verdicts(run(300, 400), run(900), "--fail-above=5", status=1)
+        self.verdicts(run(500), run(300, 400), "--fail-above=5", status=1)
 
 
 if __name__ == "__main__":

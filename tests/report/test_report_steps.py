@@ -84,16 +84,12 @@ class Steps(Case):
         self.assertNotIn(HOST, self.text([{**idle, "run_steps": ""}]))
         self.assertIn(HOST, self.text([idle]))
 
-    def diff(self, old, new, *words, status=0):
-        files = self.save(old, "old.csv"), self.save(new, "new.csv")
-        return self.roof("diff", *files, *words, status=status).stdout
-
     def test_a_diff_compares_the_steps(self):
         old, new = fine_tune(20), fine_tune(30)
-        self.assertIn("\nA step took 20 ms, then 30 ms: +50%.", self.diff(old, new))
-        totals = json.loads(self.diff(old, new, "--format=json"))["totals"]
+        self.assertIn("\nA step took 20 ms, then 30 ms: +50%.", self.diff(old, new).stdout)
+        totals = json.loads(self.diff(old, new, "--format=json").stdout)["totals"]
         self.assertEqual([totals[f"{run}_step_ms"] for run in ("old", "new")], [20, 30])
-        self.assertIn("step's time grew", self.diff(old, new, "--fail-above=5", status=1))
+        self.assertIn("step's time grew", self.diff(old, new, "--fail-above=5", status=1).stdout)
         self.diff(old, new, "--fail-above=60")
         self.diff(old, new, "--fail-above=5", "--where=lm_head")
         self.diff(old, fine_tune(21.5), "--fail-above=5")
