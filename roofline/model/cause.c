@@ -172,6 +172,21 @@ static enum roof_finding in_l1(const struct roof_row *row)
                                                      : either(needless_traffic(row), ROOF_FOUND_L1);
 }
 
+/*
+ * Doubles bring further instructions with them, which can outnumber their own. FLOPs bound the load
+ * of their pipe where it is not known: it is their share of the peak if all are multiply-adds, and
+ * twice that if none is.
+ */
+static enum roof_finding in_issue(const struct roof_row *row)
+{
+    double waste = row->issue_percent * WASTE_PERCENT / 100;
+    double of_peak = 100 * row->work[ROOF_FP64] / row->time_ns / row->peak.gflops_per_s[ROOF_FP64];
+    if (fmax(row->fp64_percent, of_peak) >= waste)
+        return row->special_percent > row->fp64_percent ? ROOF_FOUND_CONVERSIONS : ROOF_FOUND_FP64;
+    return !roof_known(row->fp64_percent) && 2 * of_peak >= waste ? ROOF_FOUND_NOTHING
+                                                                  : ROOF_FOUND_ISSUE;
+}
+
 static bool is_divergent(const struct roof_row *row)
 {
     return row->active_lanes <= 32 * (1 - WASTE_PERCENT / 100.0);
@@ -192,20 +207,14 @@ static enum roof_finding of_busiest_unit(const struct roof_row *row)
         {row->special_percent, converts ? ROOF_FOUND_CONVERSIONS : ROOF_FOUND_SPECIAL_FUNCTIONS,
          true},
         {row->integer_percent, ROOF_FOUND_INTEGERS, true},
-        {row->issue_percent, ROOF_FOUND_ISSUE, true},
+        {row->issue_percent, in_issue(row), true},
     };
     /* A unit that is less busy than that of the roof only keeps up with it. */
     double least = roof_known(row->l1_percent) ? BUSY_PERCENT : SURELY_BUSY_PERCENT;
     struct unit busiest = {fmax(least, row->roof_percent), ROOF_FOUND_NOTHING, false};
     for (size_t i = 0; i < sizeof units / sizeof *units; i++)
         busiest = units[i].percent > busiest.percent ? units[i] : busiest;
-    if (busiest.takes_warps && is_divergent(row))
-        return ROOF_FOUND_DIVERGENCE;
-    /* Doubles bring further instructions with them, which can outnumber their own. */
-    if (busiest.finding == ROOF_FOUND_ISSUE &&
-        row->fp64_percent >= busiest.percent * WASTE_PERCENT / 100)
-        return row->special_percent > row->fp64_percent ? ROOF_FOUND_CONVERSIONS : ROOF_FOUND_FP64;
-    return busiest.finding;
+    return busiest.takes_warps && is_divergent(row) ? ROOF_FOUND_DIVERGENCE : busiest.finding;
 }
 
 /*

@@ -31,6 +31,8 @@ QUIET = {
 SCATTERED = {"excess_sectors_percent": 78, "sectors_per_store": 32}
 FEW_WARPS = {"possible_occupancy_percent": 12.5, "waves": 80}
 AT_ROOF = {"dram_bytes": 9e8, "l1_bytes": 9e8}
+# Each 5e7 FLOPs of fp64 are 1 % of their peak.
+BUSY_ISSUE = {"issue_percent": 75, "l1_percent": "", "flops_fp32": 0}
 
 NAMED = [
     ("at-roof", "only fewer bytes", AT_ROOF),
@@ -72,6 +74,9 @@ NAMED = [
     ("fp64", "write constants as 0.5f", {"special_percent": 90, "flops_fp64": 1e6}),
     ("fp64", "write constants", {"issue_percent": 67, "fp64_percent": 37, "special_percent": 43}),
     ("fp64", "fp32 has 2 times the rate", {"issue_percent": 67, "fp64_percent": 37}),
+    ("fp64", "fp32 has 2 times the rate", {**BUSY_ISSUE, "flops_fp64": 31 * 5e7}),
+    ("instructions", "takes 75%", {**BUSY_ISSUE, "flops_fp64": 14 * 5e7}),
+    ("instructions", "takes 75%", {**BUSY_ISSUE, "flops_fp64": 16 * 5e7, "fp64_percent": 20}),
     ("l1", "L1 is busy for 90%", {"l1_percent": 90}),
     ("l1", "Shared memory is busy", {**SCATTERED, "l1_percent": 90, "shared_percent": 80}),
     ("l2", "L2 runs at 85%", {"l2_percent": 85}),
@@ -89,6 +94,7 @@ OPEN = {
     "a unit that is less busy than DRAM": {"dram_bytes": 7.5e8, "l2_percent": 70},
     "a busy L1 without the figures of its waste": {"l1_percent": 90, "conflict_percent": ""},
     "fairly busy issue, where L1 may be busier": {"issue_percent": 67, "l1_percent": ""},
+    "busy issue, where doubles may be behind it": {**BUSY_ISSUE, "flops_fp64": 16 * 5e7},
     "atomics beside a busier cache": {"atomic_percent": 33, "l2_percent": 50},
     "few threads, and no room for more": {"possible_occupancy_percent": 25, "waves": 0.97},
     "few warps on the tensor cores": {

@@ -189,6 +189,15 @@ __global__ void gelu_with_doubles(const float *in, float *out)
     out[i] = 0.5 * x * (1 + tanh(0.79788456 * (x + 0.044715 * x * x * x)));
 }
 
+/* A rotary embedding whose angles are worked out in double precision. */
+__global__ void rotate_with_doubles(const float *in, float *out)
+{
+    const int channels = 64;
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+    double angle = i / channels % 4096 * pow(10000.0, -(double)(i % channels) / channels);
+    out[i] = in[i] * cos(angle) + in[i ^ 1] * sin(angle);
+}
+
 __global__ void add_in_fours(const float *in, float *out)
 {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -218,7 +227,8 @@ int main()
         for (auto kernel : {histogram_in_global, gather, iterate_until_done})
             kernel<<<count / 16 / threads, threads>>>(in, out);
         keep_largest<<<4096, threads>>>(in, out);
-        gelu_with_doubles<<<count / threads, threads>>>(in, out);
+        for (auto kernel : {gelu_with_doubles, rotate_with_doubles})
+            kernel<<<count / threads, threads>>>(in, out);
         add_in_fours<<<count / 4 / threads, threads>>>(in, out);
     }
     return cudaDeviceSynchronize() != cudaSuccess;

@@ -35,12 +35,33 @@ __global__ void norm_of_eight_rows(const float *in, float *out)
     out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }
 
-/* A rotary embedding whose angles are worked out in double precision. */
-__global__ void rotate_with_doubles(const float *in, float *out)
+/* Gaussian noise by the Box-Muller transform, whose constants make it all double. */
+__global__ void noise_with_doubles(const float *in, float *out)
 {
-    unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    double angle = i / channels % 4096 * pow(10000.0, -(double)(i % channels) / channels);
-    out[i] = in[i] * cos(angle) + in[i ^ 1] * sin(angle);
+    unsigned i = blockIdx.x * blockDim.x + threadIdx.x, bits = i * 2654435761U;
+    double radius = sqrt(-2.0 * log((bits + 1.0) / 4294967297.0));
+    out[i] = in[i] + radius * cospi((bits >> 8) / 8388608.0);
+}
+
+/* It takes each index apart with 64-bit divisions, as for a tensor of any strides. */
+__global__ void copy_by_divisions(const float *in, float *out, long long extent, int axes)
+{
+    long long i = blockIdx.x * blockDim.x + threadIdx.x, rest = i, offset = 0, stride = 1;
+    for (int axis = 0; axis < axes; axis++, stride *= extent) {
+        offset += rest % extent * stride;
+        rest /= extent;
+    }
+    out[i] = in[offset];
+}
+
+/* A block for each sequence, of which the last is by far the longest. */
+__global__ void pool_ragged_sequences(const float *in, float *out)
+{
+    int length = blockIdx.x == gridDim.x - 1 ? count / 16 : 4096;
+    float sum = 0;
+    for (int i = threadIdx.x; i < length; i += blockDim.x)
+        sum += in[blockIdx.x * 4096 + i];
+    out[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }
 
 /* Its shared memory leaves room for only a few blocks, and each has one warp. */
@@ -90,7 +111,9 @@ int main()
         softmax_by_threads<<<count / channels / threads, threads>>>(in, out);
         squared_error<<<count / 16 / threads, threads>>>(in, out);
         norm_of_eight_rows<<<8, threads>>>(in, out);
-        rotate_with_doubles<<<count / threads, threads>>>(in, out);
+        noise_with_doubles<<<count / threads, threads>>>(in, out);
+        copy_by_divisions<<<count / threads, threads>>>(in, out, 24, 6);
+        pool_ragged_sequences<<<8192, threads>>>(in, out);
         add_by_single_warps<<<16384, 32>>>(in, out);
         scores_from_columns<<<count / 32 / threads, threads>>>(in, out);
         adam_step<<<count / 4 / threads, threads>>>(in, out);
