@@ -35,26 +35,33 @@ static enum upkeep upkeep_of(const struct counters *counters, enum upkeep wanted
     return counters->window.recipe && (wanted || due) ? READ : LEAVE;
 }
 
-static bool keep_up(struct gpu *gpu, enum upkeep upkeep, bool insists)
+/*
+ * With the gate closed. A launch that was being counted until then has changed what is due.
+ * False if that can't be done now.
+ */
+static bool keep_up(struct gpu *gpu, enum upkeep wanted)
 {
+    enum upkeep upkeep = upkeep_of(&gpu->counters, wanted);
+    if (!upkeep)
+        return true;
     LOCKED;
     double start = clock_seconds();
-    bool possible = !captures_any() && (insists ? waiting_clear_soon() : waiting_clear());
+    bool possible = !captures_any() && (wanted == READ ? waiting_clear_soon() : waiting_clear());
     if (possible)
         (upkeep == READ ? counters_read : counters_release)(&gpu->counters);
     gpu->spent += clock_seconds() - start;
     return possible;
 }
 
-/* Returns whether it did anything. */
+/* Returns whether it closed the gate and did what was due. */
 static bool keep_all_up(enum upkeep wanted)
 {
     bool any = false;
     contexts_forget_ended();
     for (struct gpu *gpu = gpus; gpu; gpu = gpu->next) {
-        enum upkeep upkeep = upkeep_of(&gpu->counters, wanted);
-        if (upkeep && (wanted ? gate_close(EXIT_PATIENCE_SECONDS) : gate_try_to_close(false))) {
-            any |= keep_up(gpu, upkeep, wanted == READ);
+        if (upkeep_of(&gpu->counters, wanted) &&
+            (wanted ? gate_close(EXIT_PATIENCE_SECONDS) : gate_try_to_close(false))) {
+            any |= keep_up(gpu, wanted);
             gate_open();
         }
     }

@@ -14,13 +14,13 @@ if(NOT TARGET roof_collector_parts)
 endif()
 
 foreach(part claim cupti_layout demangle driver_calls durations estimate grouping map path policy
-             ranges)
+             ranges upkeep)
     roof_unit_test(test_${part} roof_collector_parts)
 endforeach()
 target_sources(test_estimate PRIVATE made_up.c)
 target_sources(test_grouping PRIVATE made_up.c)
 target_include_directories(test_driver_calls SYSTEM PRIVATE "${PROJECT_BINARY_DIR}/tests")
-set_tests_properties(test_ranges PROPERTIES LABELS threads)
+set_tests_properties(test_ranges test_upkeep PROPERTIES LABELS threads)
 target_include_directories(test_cupti_layout SYSTEM PRIVATE "${PROJECT_SOURCE_DIR}/collector/compat")
 set_tests_properties(test_cupti_layout test_driver_calls PROPERTIES LABELS plans)
 
