@@ -135,6 +135,18 @@ static void conclude(struct group *group, struct demand *demand, enum reason rea
         rests ? group->launches + 1 + hash_add(0, group->launches) % (1 + group->launches / 4) : 0;
 }
 
+/* A set-up is paid for by all groups that wish it, so none of them may rest through it. */
+static void wake_those_wishing(const struct survey *survey, int setting)
+{
+    for (struct group *group = survey->wishing; group; group = group->demand->next_wishing) {
+        for (enum role role = 0; role < ROLES; role++) {
+            struct wish wish = group->demand->wishes[role];
+            if (wish.gain > 0 && wish.setting == setting)
+                group->demand->rests_until = 0;
+        }
+    }
+}
+
 void demand_record(struct survey *survey, struct group *group, const struct situation *situation,
                    struct decision decision)
 {
@@ -156,6 +168,8 @@ void demand_record(struct survey *survey, struct group *group, const struct situ
         survey->wishing = group;
     }
     conclude(group, demand, decision.reason, !decision.ask_again);
+    if (decision.action == ACTION_MEASURE && decision.offer.cost.setup_seconds > 0)
+        wake_those_wishing(survey, decision.offer.setting);
 }
 
 void demand_refuse(struct group *group, enum reason reason)

@@ -3,6 +3,8 @@
 The costs are those of model/costs.h on a clock of the simulation's own, so every run is the same.
 """
 
+import io
+import re
 import sys
 
 import harness
@@ -46,11 +48,11 @@ CASES = {
         "decoding",
         None,
         0.3,
-        (0.985, 0.03, 6.6),
+        (0.99, 0.02, 6.9),
         (0.998, 0.035, 2.8),
         (0.998, 0.035, 0.3),
     ),
-    "serving": ("serving", None, 75, (0.99, 0.04, 4.6), (0.999, 0.04, 2.6), (0.999, 0.04, 0.2)),
+    "serving": ("serving", None, 75, (0.99, 0.03, 5.0), (0.999, 0.04, 2.6), (0.999, 0.04, 0.2)),
 }
 SOURCES = ("counters", "auto", "software")
 
@@ -73,6 +75,17 @@ class Traces(Case):
             for source, limits in zip(SOURCES, all_limits):
                 with self.subTest(title, source=source):
                     self.check([f"allocate {gigabytes}", ("run", str(path))], work, limits, source)
+
+    def test_groups_that_rest_take_their_turn_once_the_counters_open_again(self):
+        text, path = io.StringIO(), self.new_folder() / "script"
+        traces.write_script(TRACES / "gpt2.json.xz", text)
+        lines = text.getvalue().splitlines()
+        path.write_text("\n".join(lines + (["skip 8"] + lines[len(lines) // 2 :]) * 8) + "\n")
+        run = self.simulate([("run", str(path))], SIM_TIME="modelled", ROOF_VERBOSE=1, **WITH_TWINS)
+        late = run.stderr.split("released the counters", 1)[1]
+        traffic_windows = re.findall(r"closed passes 0x1 .* (\d+) launches", late)
+        self.assertEqual(len(traffic_windows), 1)
+        self.assertGreater(int(traffic_windows[0]), 30)
 
     def test_a_recording_gives_its_launches_back(self):
         folder = self.new_folder()
