@@ -35,6 +35,7 @@ static struct {
     enum tracing kernels;
     bool copies, ever_on;
 } current;
+static _Thread_local bool call_began_with_records;
 
 static size_t next_size(void)
 {
@@ -115,6 +116,16 @@ bool activity_trace_kernels(enum tracing wanted)
 bool activity_traces_kernels(void)
 {
     return current.kernels != TRACING_OFF;
+}
+
+void activity_note_call(void)
+{
+    call_began_with_records = activity_traces_kernels();
+}
+
+bool activity_allows_replay(void)
+{
+    return call_began_with_records;
 }
 
 bool activity_trace_copies(bool on)

@@ -16,6 +16,9 @@ bool activity_start(bool on);
 /* These are under the collector's lock. */
 bool activity_trace_kernels(enum tracing wanted);
 bool activity_traces_kernels(void);
+/* As a launch's call begins. If kernels' records are off then, no replay in it gives counts. */
+void activity_note_call(void);
+bool activity_allows_replay(void);
 /* Turning them off inside a call loses the records of that call's kernels too. */
 bool activity_trace_copies(bool on);
 

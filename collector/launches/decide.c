@@ -2,6 +2,7 @@
 
 #include "collector/base/host_memory.h"
 #include "collector/base/settings.h"
+#include "collector/launches/activity.h"
 #include "collector/launches/period.h"
 #include "collector/policy/inquiry.h"
 #include "collector/profile/profile.h"
@@ -29,7 +30,10 @@ static enum reason obstacle_of(const struct measurement *measurement, const stru
         return REASON_WAITS;
     if (offer->stops && measurement->not_stopped)
         return measurement->not_stopped;
-    return counted && counters_are_taken(counters) ? REASON_BUSY : REASON_NONE;
+    if (counted && counters_are_taken(counters))
+        return REASON_BUSY;
+    return offer->source == &replay_source && !activity_allows_replay() ? REASON_NOT_YET
+                                                                        : REASON_NONE;
 }
 
 static void gather_offers(struct measurement *measurement, struct situation *now)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "collector/base/thread.h"
+#include "collector/launches/activity.h"
 #include "collector/launches/unseen.h"
 #include "collector/profile/profile.h"
 #include "collector/program/addresses.h"
@@ -112,6 +113,7 @@ void contexts_forget_ended(void)
 
 void context_note_launch(struct context *context)
 {
+    activity_note_call();
     if (context->gpu->launches++ == 0)
         gpu_mark_now(context->gpu);
     if (context->has_unseen_work)

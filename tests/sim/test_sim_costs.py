@@ -61,6 +61,16 @@ class Costs(Case):
         step = [f"launch k{i}" for i in range(5)]
         self.assert_adds(self.modelled([*kernels, "repeat 300", *step, "end; launch k5"]).row("k5"))
 
+    def test_no_replay_is_tried_while_timing_pauses(self):
+        for way in "launch late", "launch-graph":
+            with self.subTest(way):
+                script = f"""{ADD}; kernel late {ADDING}; new-graph; node late; instantiate
+                    repeat 50; launch add; skip 0.01; end; repeat 10000; launch add; end
+                    repeat 30; {way}; sync; skip 0.01; end"""
+                run = self.modelled(script, ROOF_VERBOSE=1)
+                self.assertNotIn(" 0 ranges", run.stderr)
+                self.assertEqual(run.row("late")["flops_fp32"], N)
+
     def test_the_reference_does_not_chase_arguments_that_never_repeat(self):
         run = self.modelled(f"{ADD}; repeat 3000; launch add n={N}+50021i; end", ROOF_MODE="every")
         self.assertLess(len(run.events("counted")), 100)
