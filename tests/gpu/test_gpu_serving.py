@@ -28,7 +28,8 @@ class Serving(GpuTest):
         for job in self.jobs:
             for phase in ("growing", "jumping"):
                 rows = [row for row in job.at(phase) if row["kernel"] == "scan"]
-                for column, fact in (("dram_bytes", "bytes"), ("flops_tensor_bf16", "flops")):
+                # Its writes are mostly those that the kernels before it left in L2.
+                for column, fact in (("dram_read_bytes", "bytes"), ("flops_tensor_bf16", "flops")):
                     with self.subTest(f"{job.name} {phase} {fact}"):
                         expected = int(job.cases[phase][fact])
                         self.check_close(fact, counts.mean(rows, column), expected, 5, job, rows)
