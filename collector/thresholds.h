@@ -73,6 +73,9 @@
 /* The durations of one piece of work differ by about this share, and this much. */
 #define JITTER_SHARE 0.03
 #define JITTER_NS 300
+/* Drift shows in the mean of this latest share of the launches, and of at least this many. */
+#define RECENT_SHARE 0.125
+#define FEWEST_RECENT 32
 /* A kernel with this many groups is taken to have arguments that do not bear on its work. */
 #define MANY_GROUPS 8
 /* Counts of a kernel whose sizes never repeat are scaled by up to this share. */

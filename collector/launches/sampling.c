@@ -38,25 +38,32 @@ static bool suits_serial_records(const struct cell *cell, const struct launch *l
 /*
  * The more a cell's durations spread, the likelier a launch is to be timed. The chance falls with
  * the number of launches in a way that keeps the error of their total the same. Drawing lots keeps
- * it out of step with durations that repeat.
+ * it out of step with durations that repeat. Those that have been steady may yet drift, so about
+ * one of the recent launches is timed in any case.
  */
 static bool is_drawn(const struct cell *cell)
 {
-    double enough =
-        durations_relative_variance(&cell->durations) / (ERROR_OF_TOTAL_TIME * ERROR_OF_TOTAL_TIME);
+    double variance = durations_relative_variance(&cell->durations);
+    double enough = MAX(variance / (ERROR_OF_TOTAL_TIME * ERROR_OF_TOTAL_TIME), 2 / RECENT_SHARE);
     double lot = (double)(hash_add(hash_add(0, cell->launches), 0) % LOTS) / LOTS;
     return lot * (enough + 2 * (double)cell->launches) < enough;
+}
+
+/* The latest sample needs the duration of a launch after it, but not of all until that is in. */
+static bool follows_sample(const struct history *history)
+{
+    const struct sample *latest = history->followed;
+    return latest && !latest->later_count && history->asked_since_sample < TIMINGS_OF_CELL;
 }
 
 bool sampling_needs(const struct gpu *gpu, const struct cell *cell)
 {
     const struct group *group = cell->group;
-    const struct sample *latest = group->history.followed;
     if (cell->timings_asked < TIMINGS_OF_CELL && !group->family->coarsened)
         last_news = launches;
     /* Where new groups keep coming for the same work, one duration each shows that it still is. */
     return cell->timings_asked < (group->family->coarsened ? 1 : TIMINGS_OF_CELL) ||
-           (latest && !latest->later_count) ||
+           follows_sample(&group->history) ||
            (group->durations.sum_ns > HEAVY_SHARE * gpu->profile.all_ns && is_drawn(cell));
 }
 

@@ -43,6 +43,9 @@ bool durations_add(struct durations *durations, double nanoseconds, uint64_t cou
     durations->count += count;
     durations->sum_ns += (double)count * nanoseconds;
     durations->sum_of_squares += (double)count * nanoseconds * nanoseconds;
+    double all = (double)durations->count;
+    double recent = fmax(RECENT_SHARE * all, fmin(all, FEWEST_RECENT));
+    durations->recent_ns += (nanoseconds - durations->recent_ns) * fmin((double)count / recent, 1);
     return is_new;
 }
 

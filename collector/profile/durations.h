@@ -10,6 +10,7 @@
 struct durations {
     uint64_t count;
     double sum_ns, sum_of_squares;
+    double recent_ns;       /* a moving mean */
     struct bucket *buckets; /* those that are not empty, the shortest first */
     size_t bucket_count;
 };

@@ -16,7 +16,7 @@ struct points {
     enum quality quality; /* the worst among them */
     bool loose, by_twins, in_window;
     bool differ_by_work; /* and not just by noise, if their values differ */
-    double nearest_ns;   /* to the band's usual duration, of those that they span */
+    double least_ns, most_ns;
     const struct sample *samples[MAX_USED];
     double ns[MAX_USED];
 };
@@ -29,12 +29,21 @@ struct filter {
     bool with_unread;
     enum quality worst;
     double ratio; /* by which their durations may lie outside the band */
-    bool with_twin_times;
+    bool with_last_resorts;
 };
 
 static bool is_usable(const struct sample *sample, enum role role, bool with_unread)
 {
     return sample->roles & role_bit(role) && (sample->is_read || with_unread);
+}
+
+/*
+ * A twin's own time would put its counts at too long a duration, and so bend the line. So would a
+ * loose sample among those of traffic, since the others have durations of their own.
+ */
+static bool is_last_resort(const struct sample *sample, enum role role)
+{
+    return sample_has_time_of_twin(sample) || (role == ROLE_TRAFFIC && sample_is_loose(sample));
 }
 
 static void add_point(struct points *points, const struct sample *sample, double nanoseconds)
@@ -50,7 +59,8 @@ static void add_point(struct points *points, const struct sample *sample, double
 
 static void gather(const struct group *group, struct filter filter, struct points *points)
 {
-    double least = INFINITY, most = 0;
+    points->least_ns = INFINITY;
+    points->most_ns = 0;
     points->count = points->read = 0;
     points->loose = points->in_window = false;
     points->by_twins = true;
@@ -62,25 +72,30 @@ static void gather(const struct group *group, struct filter filter, struct point
         double duration = sample_duration(sample);
         double nearest = fmin(fmax(duration, filter.band.least_ns), filter.band.most_ns);
         bool loose = sample_is_loose(sample);
-        if ((!filter.with_twin_times && sample_has_time_of_twin(sample)) ||
+        if ((!filter.with_last_resorts && is_last_resort(sample, filter.role)) ||
             !(isnan(filter.usual_ns) || (isnan(duration) && !sample->is_read) ||
               durations_within(duration, nearest, loose ? LOOSE_RATIO : filter.ratio)))
             continue;
         duration = isnan(duration) ? filter.usual_ns : duration;
         add_point(points, sample, duration);
-        least = fmin(least, duration);
-        most = fmax(most, duration);
+        points->least_ns = fmin(points->least_ns, duration);
+        points->most_ns = fmax(points->most_ns, duration);
         points->loose |= loose;
         points->by_twins &= sample->by_twin;
         points->in_window |= !sample->is_read && !sample->by_twin;
         points->quality = sample->quality < points->quality ? sample->quality : points->quality;
     }
-    points->nearest_ns = fmin(fmax(filter.usual_ns, least), most);
+}
+
+/* Of the durations that they span. */
+static double nearest_to(const struct points *points, double nanoseconds)
+{
+    return fmin(fmax(nanoseconds, points->least_ns), points->most_ns);
 }
 
 static double distance_of(const struct points *points, double usual_ns)
 {
-    double gap = fabs(usual_ns - points->nearest_ns) - JITTER_NS;
+    double gap = fabs(usual_ns - nearest_to(points, usual_ns)) - JITTER_NS;
     return !points->count ? INFINITY : points->loose ? 0 : fmax(0, gap / usual_ns - JITTER_SHARE);
 }
 
@@ -101,8 +116,9 @@ static bool choose(const struct group *group, struct filter filter, struct point
     }
     if (best.worst != filter.worst || best.ratio != filter.ratio)
         gather(group, best, points);
-    return points->count && (isnan(filter.usual_ns) || points->loose ||
-                             durations_within(filter.usual_ns, points->nearest_ns, ratios[1]));
+    return points->count &&
+           (isnan(filter.usual_ns) || points->loose ||
+            durations_within(filter.usual_ns, nearest_to(points, filter.usual_ns), ratios[1]));
 }
 
 struct line {
@@ -141,6 +157,27 @@ static struct line fit(const struct points *points, const double *values)
     return line;
 }
 
+/*
+ * The mean of loose samples is off by the luck of their draw. Where successive launches do the same
+ * work, as a model's layers do, the durations around the samples show that luck.
+ */
+static double luck_of(const struct points *points, const double *values, struct line line)
+{
+    double leads[MAX_USED], mean_lead = 0, covariance = 0;
+    double variance = pow(ERROR_OF_VARYING_WORK * line.mean_ns, 2); /* Few samples show no slope. */
+    for (size_t i = 0; i < points->read; i++) {
+        const struct sample *sample = points->samples[i];
+        double lead = (sample->before_ns + sample->after_ns) / 2 - points->ns[i];
+        leads[i] = sample_is_loose(sample) && !isnan(lead) ? lead : 0;
+        mean_lead += leads[i] / (double)points->read;
+    }
+    for (size_t i = 0; i < points->read; i++) {
+        variance += pow(leads[i] - mean_lead, 2);
+        covariance += (leads[i] - mean_lead) * (values[i] - line.mean);
+    }
+    return mean_lead * fmin(fmax(covariance / variance, 0), line.mean / line.mean_ns);
+}
+
 static double value_at(const struct points *points, int quantity, double nanoseconds, bool loose)
 {
     double values[MAX_USED] = {0};
@@ -152,8 +189,8 @@ static double value_at(const struct points *points, int quantity, double nanosec
     if (quantity_combination(quantity) == ROOF_COMBINE_RATIO || !(line.most > line.least) ||
         isnan(nanoseconds))
         return line.mean;
-    return loose ? line.mean * nanoseconds / line.mean_ns
-                 : fmax(0, line.mean + line.slope * (nanoseconds - line.mean_ns));
+    return fmax(0, loose ? (line.mean - luck_of(points, values, line)) * nanoseconds / line.mean_ns
+                         : line.mean + line.slope * (nanoseconds - line.mean_ns));
 }
 
 /* The role's main quantities together. */
@@ -198,6 +235,19 @@ static bool exact_counts_differ(const struct group *group, struct band band, enu
     return most - least > WORK_VARIES * most;
 }
 
+/*
+ * Where work grows, the band's mean follows only half as fast, and would call for a second sample
+ * when few launches are left to give it. Clocks drift too, so traffic waits for exact counts.
+ */
+static double distance_of_drift(const struct group *group, struct band band,
+                                const struct points *points)
+{
+    double recent = group->durations.recent_ns;
+    return points->differ_by_work && recent >= band.least_ns && recent <= band.most_ns
+               ? distance_of(points, recent)
+               : 0;
+}
+
 static struct evidence estimate_own(const struct profile *profile, const struct group *group,
                                     struct band band, enum role role, double *values)
 {
@@ -210,9 +260,8 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
     struct points points;
     points.count = 0;
     struct filter filter = {band, usual_ns, role, !values, .ratio = reach};
-    /* A twin's own time would put its counts at too long a duration, and so bend the line. */
     bool found = evidence.taken && choose(group, filter, &points);
-    filter.with_twin_times = true;
+    filter.with_last_resorts = true;
     if (!found && !(evidence.taken && choose(group, filter, &points)))
         return evidence;
     points.differ_by_work = role != ROLE_TRAFFIC ||
@@ -222,10 +271,12 @@ static struct evidence estimate_own(const struct profile *profile, const struct 
     evidence.unread = points.in_window;
     evidence.by_twins = points.by_twins;
     evidence.quality = points.quality;
-    evidence.distance = concurrent ? 0 : distance_of(&points, usual_ns);
+    if (!concurrent)
+        evidence.distance =
+            fmax(distance_of(&points, usual_ns), distance_of_drift(group, band, &points));
     weigh_scatter(&points, band, role, &evidence);
     evidence.scaled = points.loose && evidence.varies &&
-                      !durations_within(usual_ns, points.nearest_ns, SAME_WORK_RATIO);
+                      !durations_within(usual_ns, nearest_to(&points, usual_ns), SAME_WORK_RATIO);
     for (int quantity = 0; values && quantity < quantity_count(); quantity++) {
         if (quantity_role(quantity) == role)
             values[quantity] =

@@ -17,7 +17,8 @@
 struct history {
     double latest_ns; /* 0 before the first */
     uint64_t timed, jumps;
-    struct sample *followed; /* the samples whose later launches are being added up */
+    struct sample *followed;     /* the samples whose later launches are being added up */
+    uint64_t asked_since_sample; /* timings, whose records may still be on their way */
 };
 
 /* All groups of one kernel. */

@@ -62,6 +62,7 @@ void profile_add_launch(struct profile *profile, struct cell *cell, enum timing 
 {
     cell->launches++;
     cell->timings_asked += timing == TIMING_ASKED;
+    cell->group->history.asked_since_sample += timing == TIMING_ASKED;
     cell->timings_skipped += timing == TIMING_SKIPPED;
     cell->unrepresented += timing != TIMING_ASKED;
     cell->group->in_graph |= in_graph;

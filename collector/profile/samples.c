@@ -79,6 +79,7 @@ void sample_place(struct sample *sample)
     sample->among_jumps = history_jumps(history);
     sample->next_followed = history->followed;
     history->followed = sample;
+    history->asked_since_sample = 0;
 }
 
 void sample_fill(struct sample *sample, unsigned roles, const double *values)

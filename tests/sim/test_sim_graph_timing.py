@@ -29,6 +29,12 @@ class GraphTiming(Case):
                 self.assertLess(run.events("recorded").count("add"), 0.25 * 3000 * NODES)
                 self.assertIn("sampled", run.row("add")["flags"])
 
+    def test_a_late_count_does_not_time_all_launches_until_a_record_is_in(self):
+        late = f"kernel late {ADDING}; new-graph; repeat {NODES}; node late; end; instantiate"
+        script = f"{ADD}; repeat 9000; launch add; end; {late}; repeat 3000; launch-graph; end"
+        row = self.modelled(script).row("late")
+        self.assertLess(row["timed_launches"], 0.15 * row["launches"])
+
     def test_a_graph_without_a_stand_in_has_records_at_every_launch(self):
         reasons = {
             "it was changed": ("update", {}),

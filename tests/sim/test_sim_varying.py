@@ -39,6 +39,19 @@ class Varying(Case):
     def test_work_that_grows(self):
         self.check_totals([4 * N + 10000 * i for i in range(1000)], (0.05,) * 3)
 
+    def test_work_that_grows_slowly_while_timing_pauses(self):
+        before = f"kernel early {ADDING}; repeat 10000; launch early n={7 * N}; sync; end; skip 1"
+        sizes = [4000 * (4000 + i) for i in range(1000)]
+        layers = f"repeat 4; launch attend; launch add n={3 * N}; end"
+        steps = [f"set-elements {size}; {layers}; sync; skip 0.00005" for size in sizes]
+        for source in SOURCES:
+            with self.subTest(source):
+                options = {"SIM_TIME": "modelled", "ROOF_SOURCE": source, **WITH_TWINS}
+                row = self.simulate([KERNELS, before, *steps], **options).row("attend")
+                for name, each in {**PER_ELEMENT, "total_time_ns": 0.004}.items():
+                    found = row[name] * (1 if name == "total_time_ns" else row["launches"])
+                    self.assertAlmostEqual(found / (4 * each * sum(sizes)), 1, delta=0.035)
+
     def test_work_that_jumps_about(self):
         """A patched launch has no time of its own, so its counts only give a mean."""
         self.check_totals(

@@ -191,6 +191,33 @@ static void among_jumps_patched_launches_give_a_mean_without_the_warm_up(void **
     assert_near(flops_at(group, 3000), 1, 0);
 }
 
+static void among_jumps_the_layers_around_a_twin_correct_the_luck_of_its_draw(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    for (int i = 0; i < 40; i++) {
+        double nanoseconds = i % 4 ? 1.5e5 : 0.5e5; /* Their mean is a quarter too large. */
+        jump_about(group, 300);
+        made_up_time(group, nanoseconds, 1);
+        made_up_count(group, ROLE_ARITHMETIC, QUALITY_WARM, 2e5, 1e4 * nanoseconds)->slowdown = 2;
+        made_up_time(group, nanoseconds, 1);
+    }
+    jump_about(group, 300);
+    assert_near(flops_at(group, 1e5), 1e9, 0.01);
+}
+
+static void among_jumps_the_traffic_of_a_twin_serves_only_where_no_other_does(void **state)
+{
+    (void)state;
+    struct group *group = start();
+    jump_about(group, 300);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_COLD, 2e5, 1.5e8)->slowdown = 2;
+    jump_about(group, 300);
+    assert_near(bytes_at(group, 1e5), 1.5e8, 0.01);
+    made_up_count(group, ROLE_TRAFFIC, QUALITY_COLD, 1e5, 1e8);
+    assert_near(bytes_at(group, 1e5), 1e8, 0);
+}
+
 static void a_library_kernel_lends_to_launches_of_the_same_shape_and_duration(void **state)
 {
     (void)state;
@@ -320,6 +347,8 @@ int main(void)
         cmocka_unit_test(a_patched_launch_at_a_step_in_the_work_stands_for_neither_side),
         cmocka_unit_test(the_time_of_a_twin_serves_only_where_no_other_does),
         cmocka_unit_test(among_jumps_patched_launches_give_a_mean_without_the_warm_up),
+        cmocka_unit_test(among_jumps_the_layers_around_a_twin_correct_the_luck_of_its_draw),
+        cmocka_unit_test(among_jumps_the_traffic_of_a_twin_serves_only_where_no_other_does),
         cmocka_unit_test(a_library_kernel_lends_to_launches_of_the_same_shape_and_duration),
         cmocka_unit_test(the_duration_of_a_short_kernel_is_no_evidence),
         cmocka_unit_test(sizes_that_never_repeat_are_scaled_from_near_ones),
