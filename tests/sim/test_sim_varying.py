@@ -48,9 +48,10 @@ class Varying(Case):
             with self.subTest(source):
                 options = {"SIM_TIME": "modelled", "ROOF_SOURCE": source, **WITH_TWINS}
                 row = self.simulate([KERNELS, before, *steps], **options).row("attend")
-                for name, each in {**PER_ELEMENT, "total_time_ns": 0.004}.items():
-                    found = row[name] * (1 if name == "total_time_ns" else row["launches"])
-                    self.assertAlmostEqual(found / (4 * each * sum(sizes)), 1, delta=0.035)
+                elements = 4 * sum(sizes)
+                self.assertAlmostEqual(row["total_time_ns"] / (0.004 * elements), 1, delta=0.035)
+                for name, each in PER_ELEMENT.items():
+                    self.assertAlmostEqual(total([row], name) / (each * elements), 1, delta=0.035)
 
     def test_work_that_jumps_about(self):
         """A patched launch has no time of its own, so its counts only give a mean."""
